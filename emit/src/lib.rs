@@ -1,0 +1,1 @@
+//! Waits, hazard fixes and AMDGPU code objects for wavelift.

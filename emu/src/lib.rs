@@ -1,0 +1,1 @@
+//! A strict AMDGPU emulator, loader and code checker.

@@ -1,0 +1,1 @@
+//! AMDGPU processors, registers and instructions for wavelift.

@@ -1,0 +1,1 @@
+//! Lowering from Cranelift IR to wavelift's machine IR.

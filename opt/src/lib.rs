@@ -1,0 +1,1 @@
+//! Passes on wavelift's machine IR.

@@ -1,0 +1,1 @@
+//! Tuple register allocation for wavelift, on regalloc2.
