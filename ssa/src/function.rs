@@ -1,0 +1,351 @@
+//! Functions, blocks and nodes.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use wavelift_mir::{SourceLoc, Symbol};
+
+use crate::{Access, Effect, Format, InputSet, MachineOp, Op};
+
+/// A node, and the value that it computes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+/// A basic block.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+impl Block {
+    /// Where every function starts. No edge leads to it.
+    pub const ENTRY: Self = Self(0);
+}
+
+/// A value's size. What its bits mean is up to the operation that reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ty(u8);
+
+impl Ty {
+    /// No value.
+    pub const VOID: Self = Self(0);
+    /// One dword.
+    pub const B32: Self = Self(1);
+    /// Two dwords.
+    pub const B64: Self = Self(2);
+    /// A boolean.
+    pub const BOOL: Self = Self(0x80);
+
+    /// A run of up to 32 dwords.
+    pub const fn of_dwords(dwords: u8) -> Self {
+        Self(dwords)
+    }
+
+    /// The number of dwords: none for a boolean.
+    pub const fn dwords(self) -> u8 {
+        self.0 & 0x7f
+    }
+}
+
+/// One operation with its arguments.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    /// The operation.
+    pub op: Op,
+    /// The result's type.
+    pub ty: Ty,
+    /// The immediate, whose meaning the operation gives.
+    pub imm: u64,
+    /// The block that lists it. The entry block for a node that belongs to none.
+    pub block: Block,
+    /// The CLIF instruction that it came from.
+    pub loc: SourceLoc,
+    arg_count: u32,
+    /// The arguments if they fit; otherwise the first is their place in `Function::long_args`.
+    args: [Value; INLINE_ARGS],
+}
+
+const INLINE_ARGS: usize = 3;
+
+impl Node {
+    /// The access of a memory operation.
+    #[inline]
+    pub fn access(&self) -> Access {
+        Access::from_bits(self.imm)
+    }
+
+    /// The format of a floating-point operation.
+    #[inline]
+    pub fn format(&self) -> Format {
+        Format::from_bits(self.imm)
+    }
+
+    /// An argument of an operation that takes at most three.
+    #[inline]
+    pub fn arg(&self, index: usize) -> Value {
+        debug_assert!(index < self.arg_count as usize && self.arg_count as usize <= INLINE_ARGS);
+        self.args[index]
+    }
+
+    /// Whether it is available everywhere, and so is listed in no block.
+    #[inline]
+    pub fn is_floating(&self) -> bool {
+        matches!(self.op, Op::Const | Op::Undef | Op::Input)
+    }
+}
+
+/// A way out of a block.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    /// Where it leads.
+    pub to: Block,
+    /// The values of that block's parameters.
+    pub args: SmallVec<[Value; 4]>,
+}
+
+/// How a block ends.
+#[derive(Clone, Debug)]
+pub enum Exit {
+    /// Goes on to one block.
+    Jump(Edge),
+    /// Takes the first edge where the boolean holds, and the second elsewhere.
+    Branch(Value, [Edge; 2]),
+    /// Returns these dwords, at most 32.
+    Return(SmallVec<[Value; 4]>),
+}
+
+impl Exit {
+    /// The edges out.
+    #[inline]
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Self::Jump(edge) => std::slice::from_ref(edge),
+            Self::Branch(_, edges) => edges,
+            Self::Return(_) => &[],
+        }
+    }
+
+    /// The edges out, to change.
+    #[inline]
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        match self {
+            Self::Jump(edge) => std::slice::from_mut(edge),
+            Self::Branch(_, edges) => edges,
+            Self::Return(_) => &mut [],
+        }
+    }
+
+    /// Every value that it reads.
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        let own = match self {
+            Self::Jump(_) => &[],
+            Self::Branch(condition, _) => std::slice::from_ref(condition),
+            Self::Return(values) => values.as_slice(),
+        };
+        own.iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
+    }
+
+    /// Replaces every value that it reads.
+    pub fn map_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
+        let own = match self {
+            Self::Jump(_) => &mut [],
+            Self::Branch(condition, _) => std::slice::from_mut(condition),
+            Self::Return(values) => values.as_mut_slice(),
+        };
+        own.iter_mut().for_each(|value| *value = map(*value));
+        for edge in self.edges_mut() {
+            edge.args.iter_mut().for_each(|value| *value = map(*value));
+        }
+    }
+}
+
+/// A block's contents.
+#[derive(Clone, Debug)]
+pub struct BlockData {
+    /// Its parameters. The entry block's are a device function's arguments, one dword each.
+    pub params: Vec<Value>,
+    /// Its nodes, in order.
+    pub nodes: Vec<Value>,
+    /// How it ends.
+    pub exit: Exit,
+}
+
+/// Private memory of a fixed size.
+#[derive(Clone, Copy, Debug)]
+pub struct StackSlot {
+    /// Its size. Zero once nothing refers to it.
+    pub bytes: u32,
+    /// Its alignment: at most 16 in a device function.
+    pub align: u32,
+}
+
+/// The function behind an [`Op::Call`].
+#[derive(Clone, Copy, Debug)]
+pub struct Callee {
+    /// Its name, unless the call is indirect.
+    pub symbol: Option<Symbol>,
+    /// What it and its callees need of the launch.
+    pub inputs: InputSet,
+    /// How many dwords it returns, at most 32.
+    pub results: u8,
+}
+
+/// What only a kernel has.
+#[derive(Clone, Copy, Debug)]
+pub struct Kernel {
+    /// Where the hidden arguments start in the kernarg segment.
+    pub implicit_args_offset: u32,
+}
+
+/// A function.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// Every node ever made. Those that no reachable block lists or uses are dead.
+    pub nodes: PrimaryMap<Value, Node>,
+    /// Every block ever made.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// The stack slots.
+    pub slots: Vec<StackSlot>,
+    /// The functions called.
+    pub callees: Vec<Callee>,
+    /// The hardware instructions named directly.
+    pub machine_ops: Vec<MachineOp>,
+    /// Set for an entry point.
+    pub kernel: Option<Kernel>,
+    /// The workgroup's size, if every launch that gets here uses the same.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// The most work-items that a workgroup has.
+    pub max_workgroup_size: u32,
+    /// The occupancy to keep even by spilling, or zero.
+    pub min_waves: u32,
+    /// `Fmul` may fuse with `Fadd`.
+    pub contract: bool,
+    /// `f32` denormals are flushed.
+    pub flush_denormals: bool,
+    long_args: Vec<Value>,
+    spare_blocks: Vec<BlockData>,
+}
+
+impl Function {
+    /// Empties the function, keeping its memory. The attributes stay as they are.
+    pub fn clear(&mut self) {
+        for block in self.blocks.values_mut().rev() {
+            self.spare_blocks.push(std::mem::take(block));
+        }
+        self.nodes.clear();
+        self.blocks.clear();
+        self.slots.clear();
+        self.callees.clear();
+        self.machine_ops.clear();
+        self.long_args.clear();
+    }
+
+    /// Makes an empty block that returns nothing.
+    pub fn new_block(&mut self) -> Block {
+        let mut data = self.spare_blocks.pop().unwrap_or_default();
+        data.params.clear();
+        data.nodes.clear();
+        data.exit = Exit::Return(SmallVec::new());
+        self.blocks.push(data)
+    }
+
+    /// Appends a parameter to a block.
+    pub fn new_param(&mut self, block: Block, ty: Ty) -> Value {
+        let param = self.new_node(Op::Param, ty, &[], 0, block, SourceLoc::NONE);
+        self.blocks[block].params.push(param);
+        param
+    }
+
+    /// Makes a node. The caller lists it in `block`, unless it is floating.
+    #[inline]
+    pub fn new_node(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        args: &[Value],
+        imm: u64,
+        block: Block,
+        loc: SourceLoc,
+    ) -> Value {
+        let inline = match *args {
+            [] => [Value(0); INLINE_ARGS],
+            [a] => [a, Value(0), Value(0)],
+            [a, b] => [a, b, Value(0)],
+            [a, b, c] => [a, b, c],
+            _ => {
+                let start = Value(self.long_args.len() as u32);
+                self.long_args.extend_from_slice(args);
+                [start; INLINE_ARGS]
+            }
+        };
+        let arg_count = args.len() as u32;
+        self.nodes.push(Node { op, ty, imm, block, loc, arg_count, args: inline })
+    }
+
+    /// A node's arguments.
+    #[inline]
+    pub fn args(&self, value: Value) -> &[Value] {
+        let node = &self.nodes[value];
+        let count = node.arg_count as usize;
+        match node.args.get(..count) {
+            Some(args) => args,
+            None => &self.long_args[node.args[0].0 as usize..][..count],
+        }
+    }
+
+    /// A node's arguments, to change.
+    #[inline]
+    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        let node = &mut self.nodes[value];
+        let count = node.arg_count as usize;
+        if count <= INLINE_ARGS {
+            &mut node.args[..count]
+        } else {
+            &mut self.long_args[node.args[0].0 as usize..][..count]
+        }
+    }
+
+    /// A value's bits, if it is a constant.
+    #[inline]
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        let node = &self.nodes[value];
+        (node.op == Op::Const).then_some(node.imm)
+    }
+
+    /// What keeps a node in its place.
+    #[inline]
+    pub fn effect(&self, value: Value) -> Effect {
+        let node = &self.nodes[value];
+        match node.op {
+            Op::Ballot | Op::ReadFirstLane | Op::ReadLane | Op::PerLane | Op::Result => {
+                Effect::Convergent
+            }
+            Op::Machine => self.machine_ops[node.imm as usize].effect,
+            Op::Load if node.access().is_plain() => Effect::Reads,
+            Op::Load
+            | Op::Store
+            | Op::Atomic(_)
+            | Op::AtomicCas
+            | Op::Fence
+            | Op::Barrier
+            | Op::TrapIf
+            | Op::Alloca
+            | Op::Call => Effect::Writes,
+            _ => Effect::Pure,
+        }
+    }
+}
+
+impl Default for BlockData {
+    fn default() -> Self {
+        Self { params: Vec::new(), nodes: Vec::new(), exit: Exit::Return(SmallVec::new()) }
+    }
+}
+
+impl std::ops::Index<Value> for Function {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value]
+    }
+}

@@ -1,0 +1,18 @@
+//! Scalar SSA: the form in which wavelift optimises.
+//!
+//! CLIF's vectors, narrow integers and 128-bit values are gone at this level: every value is a
+//! boolean or a run of dwords, and every operation is one that both the scalar and the vector unit
+//! can do in a few instructions. Long expansions are therefore written once, before a value's
+//! register bank is known.
+
+mod access;
+mod function;
+mod op;
+
+pub use access::{Access, Order, Scope, Space};
+pub use function::{
+    Block, BlockData, Callee, Edge, Exit, Function, Kernel, Node, StackSlot, Ty, Value,
+};
+pub use op::{
+    AtomicOp, Effect, FloatCond, Format, Input, InputSet, IntCond, MachineOp, Op, Variation,
+};
