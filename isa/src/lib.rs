@@ -1,1 +1,29 @@
-//! AMDGPU processors, registers and instructions for wavelift.
+//! AMDGPU processors, registers and instructions for wavelift, from GFX6 to GFX12.
+//!
+//! A [`Target`] says what the hardware has. An [`Inst`] is an [`Op`] with [`Operand`]s and
+//! [`Mods`], and looks the same on every generation.
+
+mod feature;
+mod flags;
+mod info;
+mod inst;
+mod limits;
+mod mods;
+mod operand;
+mod processor;
+mod reg;
+mod table;
+mod target;
+
+pub use feature::Feature;
+pub use info::{
+    Access, Banks, Capabilities, Class, Implicit, Latency, OpInfo, OperandInfo, Role, Traits,
+};
+pub use inst::{Form, Inst, MAX_OPERANDS};
+pub use limits::{MAX_USER_SGPRS, MAX_WORKGROUP_SIZE};
+pub use mods::{Addressing, Cache, Dpp, Matrix, Mods, Sdwa};
+pub use operand::{Operand, Type};
+pub use processor::{Family, Generation, Processor};
+pub use reg::{Bank, Reg};
+pub use table::Op;
+pub use target::{Setting, Target, TargetError};
