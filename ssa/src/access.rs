@@ -1,5 +1,7 @@
 //! What a load, store or atomic says about its memory access.
 
+use crate::Ty;
+
 /// An address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
@@ -89,6 +91,11 @@ impl Access {
             scope: Scope::System,
             region: 0,
         }
+    }
+
+    /// The type of the value loaded or stored.
+    pub fn ty(self) -> Ty {
+        Ty::of_dwords(self.bytes.div_ceil(4))
     }
 
     /// Neither atomic nor volatile.

@@ -4,7 +4,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use wavelift_mir::{SourceLoc, Symbol};
 
-use crate::{Access, Effect, Format, InputSet, MachineOp, Op};
+use crate::{Access, Effect, Format, InputSet, KnownBits, MachineOp, Op};
 
 /// A node, and the value that it computes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -35,6 +35,9 @@ impl Ty {
     /// A boolean.
     pub const BOOL: Self = Self(0x80);
 
+    /// The most dwords that a value has.
+    pub const MAX_DWORDS: usize = 32;
+
     /// A run of up to 32 dwords.
     pub const fn of_dwords(dwords: u8) -> Self {
         Self(dwords)
@@ -43,6 +46,22 @@ impl Ty {
     /// The number of dwords: none for a boolean.
     pub const fn dwords(self) -> u8 {
         self.0 & 0x7f
+    }
+
+    /// The number of bits in a boolean or in the first two dwords.
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        match self {
+            Self::BOOL => 1,
+            Self::B32 => 32,
+            _ => 64,
+        }
+    }
+
+    /// [`Ty::bits`] ones.
+    #[inline]
+    pub const fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.bits())
     }
 }
 
@@ -100,6 +119,13 @@ pub struct Edge {
     pub to: Block,
     /// The values of that block's parameters.
     pub args: SmallVec<[Value; 4]>,
+}
+
+impl Edge {
+    /// An edge that passes `args` to `to`.
+    pub fn new(to: Block, args: &[Value]) -> Self {
+        Self { to, args: SmallVec::from_slice(args) }
+    }
 }
 
 /// How a block ends.
@@ -309,6 +335,28 @@ impl Function {
     pub fn constant(&self, value: Value) -> Option<u64> {
         let node = &self.nodes[value];
         (node.op == Op::Const).then_some(node.imm)
+    }
+
+    /// What is known of a value's bits.
+    #[inline]
+    pub fn known_bits(&self, value: Value) -> KnownBits {
+        let node = &self.nodes[value];
+        match node.op {
+            Op::Const => KnownBits::exactly(node.imm),
+            _ => KnownBits::unknown(node.ty),
+        }
+    }
+
+    /// The immediate of an [`Op::Machine`]. Recent equal instructions share one, which lets value
+    /// numbering merge them.
+    pub fn intern_machine_op(&mut self, op: MachineOp) -> u64 {
+        const SEARCHED: usize = 64;
+        let mut recent = self.machine_ops.iter().enumerate().rev().take(SEARCHED);
+        let index = recent.find(|(_, known)| **known == op).map(|(index, _)| index);
+        index.unwrap_or_else(|| {
+            self.machine_ops.push(op);
+            self.machine_ops.len() - 1
+        }) as u64
     }
 
     /// What keeps a node in its place.

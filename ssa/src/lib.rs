@@ -6,13 +6,17 @@
 //! register bank is known.
 
 mod access;
+mod builder;
 mod function;
+mod known_bits;
 mod op;
 
 pub use access::{Access, Order, Scope, Space};
+pub use builder::Builder;
 pub use function::{
     Block, BlockData, Callee, Edge, Exit, Function, Kernel, Node, StackSlot, Ty, Value,
 };
+pub use known_bits::KnownBits;
 pub use op::{
     AtomicOp, Effect, FloatCond, Format, Input, InputSet, IntCond, MachineOp, Op, Variation,
 };

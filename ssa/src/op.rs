@@ -2,6 +2,8 @@
 
 use wavelift_isa as isa;
 
+use crate::Ty;
+
 /// An operation. Each comment gives the arguments, then the meaning of [`Node::imm`].
 ///
 /// Integer operations are 32 bits wide unless they say otherwise. Floating-point operations carry
@@ -193,6 +195,23 @@ impl Format {
     /// The format in the low byte of an immediate.
     pub fn from_bits(bits: u64) -> Self {
         [Self::F16, Self::F32, Self::F64, Self::F16x2, Self::F32x2][bits as u8 as usize]
+    }
+
+    /// The type of its values.
+    #[inline]
+    pub fn ty(self) -> Ty {
+        if matches!(self, Self::F64 | Self::F32x2) { Ty::B64 } else { Ty::B32 }
+    }
+
+    /// The bits of the nearest number, in each lane.
+    pub fn encode(self, number: f64) -> u64 {
+        match self {
+            Self::F16 => half::f16::from_f64(number).to_bits().into(),
+            Self::F32 => (number as f32).to_bits().into(),
+            Self::F64 => number.to_bits(),
+            Self::F16x2 => Self::F16.encode(number) * 0x1_0001,
+            Self::F32x2 => Self::F32.encode(number) * 0x1_0000_0001,
+        }
     }
 }
 
