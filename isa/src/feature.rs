@@ -178,6 +178,8 @@ features! {
     ScalarArithmetic64 = g >= 12,
     /// `s_denorm_mode` and `s_round_mode`.
     DenormModeInst = g >= 10,
+    /// 8-bit floats have one NaN, in place of -0, and no infinity. Elsewhere they are OCP's.
+    Fp8Fnuz = cdna3 && !matches!(f, Family::Gfx950),
     /// MFMA matrix instructions.
     Mfma = cdna1,
     /// An MFMA's accumulator cannot be an inline constant.
@@ -258,6 +260,14 @@ features! {
     BufferSoffsetNoConstant = g >= 12,
     /// A typed buffer's format is one number instead of a data format and a number format.
     UnifiedBufferFormat = g >= 10,
+    /// The numbering of those formats leaves out most of the packed ones.
+    CompactBufferFormats = g >= 11,
+    /// A buffer resource says which bounds check applies (`OOB_SELECT`).
+    BufferBoundsSelect = g >= 10,
+    /// A structured buffer's size counts bytes instead of records, unless it is swizzled.
+    BufferRecordsInBytes = g == 8,
+    /// An `f32` atomic add to global memory flushes denormals.
+    AtomicAddF32Flushes = cdna1 && !cdna3,
     /// A scalar load may have both an SGPR offset and an immediate.
     ScalarLoadOffsetPlusSgpr = g >= 9,
     /// 8- and 16-bit scalar loads.

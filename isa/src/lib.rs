@@ -3,6 +3,7 @@
 //! A [`Target`] says what the hardware has. An [`Inst`] is an [`Op`] with [`Operand`]s and
 //! [`Mods`], and looks the same on every generation.
 
+pub mod descriptor;
 mod feature;
 mod flags;
 mod info;
