@@ -124,7 +124,10 @@ pub struct Edge {
 impl Edge {
     /// An edge that passes `args` to `to`.
     pub fn new(to: Block, args: &[Value]) -> Self {
-        Self { to, args: SmallVec::from_slice(args) }
+        Self {
+            to,
+            args: SmallVec::from_slice(args),
+        }
     }
 }
 
@@ -167,7 +170,9 @@ impl Exit {
             Self::Branch(condition, _) => std::slice::from_ref(condition),
             Self::Return(values) => values.as_slice(),
         };
-        own.iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
+        own.iter()
+            .chain(self.edges().iter().flat_map(|edge| &edge.args))
+            .copied()
     }
 
     /// Replaces every value that it reads.
@@ -304,7 +309,15 @@ impl Function {
             }
         };
         let arg_count = args.len() as u32;
-        self.nodes.push(Node { op, ty, imm, block, loc, arg_count, args: inline })
+        self.nodes.push(Node {
+            op,
+            ty,
+            imm,
+            block,
+            loc,
+            arg_count,
+            args: inline,
+        })
     }
 
     /// A node's arguments.
@@ -352,7 +365,9 @@ impl Function {
     pub fn intern_machine_op(&mut self, op: MachineOp) -> u64 {
         const SEARCHED: usize = 64;
         let mut recent = self.machine_ops.iter().enumerate().rev().take(SEARCHED);
-        let index = recent.find(|(_, known)| **known == op).map(|(index, _)| index);
+        let index = recent
+            .find(|(_, known)| **known == op)
+            .map(|(index, _)| index);
         index.unwrap_or_else(|| {
             self.machine_ops.push(op);
             self.machine_ops.len() - 1
@@ -385,7 +400,11 @@ impl Function {
 
 impl Default for BlockData {
     fn default() -> Self {
-        Self { params: Vec::new(), nodes: Vec::new(), exit: Exit::Return(SmallVec::new()) }
+        Self {
+            params: Vec::new(),
+            nodes: Vec::new(),
+            exit: Exit::Return(SmallVec::new()),
+        }
     }
 }
 

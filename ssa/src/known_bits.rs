@@ -17,13 +17,21 @@ impl KnownBits {
     /// Nothing but the type.
     #[inline]
     pub const fn unknown(ty: Ty) -> Self {
-        Self { zeros: !ty.mask(), ones: 0, max: ty.mask() }
+        Self {
+            zeros: !ty.mask(),
+            ones: 0,
+            max: ty.mask(),
+        }
     }
 
     /// A constant.
     #[inline]
     pub const fn exactly(bits: u64) -> Self {
-        Self { zeros: !bits, ones: bits, max: bits }
+        Self {
+            zeros: !bits,
+            ones: bits,
+            max: bits,
+        }
     }
 
     /// The value is a multiple of two to this power: 64 for zero.

@@ -7,12 +7,15 @@
 
 mod access;
 mod builder;
+mod cfg;
 mod function;
 mod known_bits;
 mod op;
+mod uniformity;
 
 pub use access::{Access, Order, Scope, Space};
 pub use builder::Builder;
+pub use cfg::{Cfg, Loop, LoopData, LoopsTooDeep, MAX_LOOP_DEPTH};
 pub use function::{
     Block, BlockData, Callee, Edge, Exit, Function, Kernel, Node, StackSlot, Ty, Value,
 };
@@ -20,3 +23,4 @@ pub use known_bits::KnownBits;
 pub use op::{
     AtomicOp, Effect, FloatCond, Format, Input, InputSet, IntCond, MachineOp, Op, Variation,
 };
+pub use uniformity::{Home, Uniformity};

@@ -200,7 +200,11 @@ impl Format {
     /// The type of its values.
     #[inline]
     pub fn ty(self) -> Ty {
-        if matches!(self, Self::F64 | Self::F32x2) { Ty::B64 } else { Ty::B32 }
+        if matches!(self, Self::F64 | Self::F32x2) {
+            Ty::B64
+        } else {
+            Ty::B32
+        }
     }
 
     /// The bits of the nearest number, in each lane.
@@ -352,7 +356,11 @@ impl Input {
 
     /// Its width.
     pub fn dwords(self) -> u8 {
-        if self as u8 <= Self::DispatchId as u8 { 2 } else { 1 }
+        if self as u8 <= Self::DispatchId as u8 {
+            2
+        } else {
+            1
+        }
     }
 }
 

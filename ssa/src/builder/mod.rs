@@ -29,7 +29,12 @@ impl<'a> Builder<'a> {
         if func.blocks.is_empty() {
             func.new_block();
         }
-        Self { func, target, loc: SourceLoc::NONE, block: Block::ENTRY }
+        Self {
+            func,
+            target,
+            loc: SourceLoc::NONE,
+            block: Block::ENTRY,
+        }
     }
 
     /// The block that nodes go to.
@@ -66,7 +71,10 @@ impl<'a> Builder<'a> {
         otherwise: Block,
         otherwise_args: &[Value],
     ) {
-        let edges = [Edge::new(then, then_args), Edge::new(otherwise, otherwise_args)];
+        let edges = [
+            Edge::new(then, then_args),
+            Edge::new(otherwise, otherwise_args),
+        ];
         self.func.blocks[self.block].exit = Exit::Branch(condition, edges);
     }
 
@@ -109,7 +117,8 @@ impl<'a> Builder<'a> {
     }
 
     fn floating(&mut self, op: Op, ty: Ty, imm: u64) -> Value {
-        self.func.new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE)
+        self.func
+            .new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE)
     }
 
     /// Any operation but a floating one or a parameter; see [`Op`] for its arguments and immediate.
