@@ -1,6 +1,7 @@
 //! A function after register allocation.
 
 use wavelift_isa as isa;
+use wavelift_isa::descriptor::KernelDescriptor;
 
 use crate::{Drain, SourceLoc, Symbol};
 
@@ -51,7 +52,7 @@ pub struct Usage {
     pub vcc: bool,
     /// It sets up FLAT_SCRATCH.
     pub flat_scratch: bool,
-    /// Each work-item's frame, spills included.
+    /// What it adds to each work-item's stack, spills and padding included.
     pub frame_bytes: u32,
     /// It grows its frame at run time.
     pub dynamic_stack: bool,
@@ -76,4 +77,8 @@ pub struct Code {
     /// An SGPR pair that is dead at every branch, for those that turn out too far for 16 bits.
     /// It is not counted in `usage`.
     pub far_branch_temporary: Option<isa::Reg>,
+    /// For a kernel, a descriptor with the inputs that the code expects: user and system SGPRs,
+    /// work-item ids, and whether it has scratch. Sizes, register counts and modes are left to
+    /// the emitter.
+    pub descriptor: Option<KernelDescriptor>,
 }
