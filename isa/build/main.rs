@@ -1,5 +1,6 @@
 //! Generates the register file and the instruction tables from `tables/`.
 
+mod instructions;
 mod registers;
 
 use std::{env, error::Error, fs, path::PathBuf};
@@ -18,5 +19,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         out.join("registers.rs"),
         registers::generate(&fs::read_to_string("tables/registers.txt")?)?,
     )?;
+
+    let mut tables = String::new();
+    for name in [
+        "scalar", "vector", "compare", "matrix", "lds", "buffer", "flat",
+    ] {
+        tables += &fs::read_to_string(format!("tables/{name}.txt"))?;
+    }
+    let (source, encodings) = instructions::generate(&tables)?;
+    fs::write(out.join("instructions.rs"), source)?;
+    fs::write(out.join("encodings.bin"), encodings)?;
     Ok(())
 }

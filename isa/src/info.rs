@@ -171,6 +171,10 @@ flag_set! {
         WAIT = 1 << 22,
         /// Reaches registers other than those listed, by an index in M0.
         INDEXED = 1 << 23,
+        /// `ds_cmpstore`, whose data operands are encoded in the other order before GFX11.
+        COMPARE_STORE = 1 << 24,
+        /// `v_bitop3`, whose truth table is in [`Mods::control`](crate::Mods::control).
+        TRUTH_TABLE = 1 << 25,
     }
 }
 

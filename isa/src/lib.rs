@@ -15,6 +15,7 @@ mod processor;
 mod reg;
 mod table;
 mod target;
+mod timing;
 
 pub use feature::Feature;
 pub use info::{
@@ -28,3 +29,4 @@ pub use processor::{Family, Generation, Processor};
 pub use reg::{Bank, Reg};
 pub use table::Op;
 pub use target::{Setting, Target, TargetError};
+pub use timing::Timing;
