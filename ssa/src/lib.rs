@@ -8,8 +8,10 @@
 mod access;
 mod builder;
 mod cfg;
+pub mod expand;
 mod function;
 mod known_bits;
+pub mod math;
 mod op;
 mod uniformity;
 
