@@ -130,6 +130,8 @@ features! {
     DppScalarSource1 = scalar_float,
     /// Two vector instructions can issue as a pair, in wave32.
     Vopd = g >= 11,
+    /// Two paired moves may read the same VGPR bank.
+    VopdMovesShareBank = g >= 12,
     /// 16-bit operands name register halves, and short forms reach only `v0` to `v127` with them.
     True16 = g >= 11,
     /// `v_cmpx` has no result but EXEC.

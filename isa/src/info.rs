@@ -175,6 +175,8 @@ flag_set! {
         COMPARE_STORE = 1 << 24,
         /// `v_bitop3`, whose truth table is in [`Mods::control`](crate::Mods::control).
         TRUTH_TABLE = 1 << 25,
+        /// An `f8f6f4` MFMA, whose input formats, and so widths, are in its [`Matrix`](crate::Matrix).
+        MIXED_FORMATS = 1 << 26,
     }
 }
 

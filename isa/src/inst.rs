@@ -1,8 +1,8 @@
 //! One machine instruction with physical registers.
 
 use crate::{
-    Access, Addressing, Class, Feature, Implicit, Mods, Op, OpInfo, Operand, Reg, Role, Sdwa,
-    Target, Traits,
+    Access, Addressing, Class, Feature, Implicit, Matrix, Mods, Op, OpInfo, Operand, OperandInfo,
+    Reg, Role, Sdwa, Target, Traits,
 };
 
 /// The most operands that an instruction has.
@@ -192,8 +192,32 @@ impl Inst {
     #[inline]
     pub fn operand_dwords(&self, index: usize, target: Target) -> u8 {
         let info = self.info();
-        let operand = &info.operands[index];
+        self.width_of(info, &info.operands[index], index, target)
+    }
+
+    #[inline]
+    pub(crate) fn width_of(
+        &self,
+        info: &OpInfo,
+        operand: &OperandInfo,
+        index: usize,
+        target: Target,
+    ) -> u8 {
         match (info.class, operand.role) {
+            (Class::Valu, _) if info.is(Traits::MIXED_FORMATS) && matches!(index, 1 | 2) => {
+                let Matrix { cbsz, blgp, .. } = self.mods.matrix();
+                // Formats 0 and 1 have 8 bits, 2 and 3 have 6, and 4 has 4.
+                8 - (if index == 1 { cbsz } else { blgp }.min(4) & !1)
+            }
+            (Class::Buffer | Class::TypedBuffer, Role::Result | Role::Data | Role::Tied)
+                if info.traits.contains(Traits::D16 | Traits::FORMAT)
+                    && target.has(Feature::UnpackedD16) =>
+            {
+                info.name
+                    .rsplit('_')
+                    .next()
+                    .map_or(1, |components| components.len() as u8)
+            }
             (Class::Global, Role::Address) if !self.operand(Role::Base).is_none() => 1,
             (Class::Buffer | Class::TypedBuffer, Role::Address) => {
                 self.mods.addressing.0.count_ones() as u8

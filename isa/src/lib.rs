@@ -3,20 +3,26 @@
 //! A [`Target`] says what the hardware has. An [`Inst`] is an [`Op`] with [`Operand`]s and
 //! [`Mods`], and looks the same on every generation.
 
+mod codec;
 pub mod descriptor;
 mod feature;
 mod flags;
+mod forms;
 mod info;
 mod inst;
 mod limits;
 mod mods;
 mod operand;
+mod print;
 mod processor;
 mod reg;
 mod table;
 mod target;
 mod timing;
 
+pub use codec::{
+    DecodeError, Decoded, EncodeError, Illegal, can_pair, decode, disassemble, encode, encode_dual,
+};
 pub use feature::Feature;
 pub use info::{
     Access, Banks, Capabilities, Class, Implicit, Latency, OpInfo, OperandInfo, Role, Traits,

@@ -25,11 +25,7 @@ impl Target {
     /// How many SGPRs an instruction can name.
     #[inline]
     pub fn addressable_sgprs(self) -> u32 {
-        match self.generation() {
-            Generation::Gfx6 | Generation::Gfx7 => 104,
-            Generation::Gfx8 | Generation::Gfx9 => 102,
-            _ => 106,
-        }
+        self.generation().addressable_sgprs()
     }
 
     /// How many VGPRs an instruction can name.

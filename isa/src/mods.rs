@@ -16,7 +16,7 @@ pub struct Mods {
     pub offset: i32,
     /// A packed [`Dpp`], [`Sdwa`] or [`Matrix`]; DPP8's eight 3-bit lane numbers, lane 0 lowest,
     /// with [`Mods::DPP8_FETCH_INACTIVE`]; a typed buffer's 7-bit format (before GFX10,
-    /// `dfmt | nfmt << 4`); or the truth table of `v_bitop3`.
+    /// `dfmt | nfmt << 4`); the truth table of `v_bitop3`; or the length of an `s_prefetch`.
     pub control: u32,
     /// Sources to negate, after `abs`. Packed operations: `neg_lo`. Mixed-sign integer dot and
     /// matrix products: the sources that are signed.

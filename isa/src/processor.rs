@@ -23,6 +23,23 @@ pub enum Generation {
     Gfx12,
 }
 
+impl Generation {
+    /// Every generation, oldest first.
+    pub const ALL: [Generation; 7] = {
+        use Generation::*;
+        [Gfx6, Gfx7, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12]
+    };
+
+    #[inline]
+    pub(crate) const fn addressable_sgprs(self) -> u32 {
+        match self {
+            Generation::Gfx6 | Generation::Gfx7 => 104,
+            Generation::Gfx8 | Generation::Gfx9 => 102,
+            _ => 106,
+        }
+    }
+}
+
 /// Processors that have exactly the same instructions: one column of the instruction table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Family {

@@ -119,6 +119,19 @@ impl Reg {
         matches!(self.bank(), Bank::Agpr)
     }
 
+    /// The name of a special register.
+    pub fn name(self) -> Option<&'static str> {
+        let names = if self.bank() == Bank::Special {
+            SPECIAL_NAMES
+        } else {
+            &[]
+        };
+        names
+            .iter()
+            .find(|(reg, _)| *reg == self)
+            .map(|&(_, name)| name)
+    }
+
     /// Whether this is `null`. It is one unit, [`Reg::NULL`], whatever the operand's width.
     #[inline]
     pub const fn is_null(self) -> bool {
@@ -183,7 +196,7 @@ impl Target {
 /// Writes the register as LLVM's assembler spells it.
 impl fmt::Display for Reg {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((_, name)) = SPECIAL_NAMES.iter().find(|(reg, _)| reg == self) {
+        if let Some(name) = self.name() {
             return f.write_str(name);
         }
         let (prefix, index) = (self.bank().prefix(), u32::from(self.index()));

@@ -12,7 +12,7 @@ static ENCODINGS: &[u8; Family::COUNT * Op::COUNT * 8] =
     include_bytes!(concat!(env!("OUT_DIR"), "/encodings.bin"));
 
 /// A bit layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Format {
     Absent,
     Sop1,
