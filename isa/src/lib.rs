@@ -5,6 +5,10 @@
 
 mod codec;
 pub mod descriptor;
+pub mod flow;
+pub mod hazards;
+mod reg_set;
+pub mod waits;
 mod feature;
 mod flags;
 mod forms;
@@ -33,6 +37,7 @@ pub use mods::{Addressing, Cache, Dpp, Matrix, Mods, Sdwa};
 pub use operand::{Operand, Type};
 pub use processor::{Family, Generation, Processor};
 pub use reg::{Bank, Reg};
+pub use reg_set::RegSet;
 pub use table::Op;
 pub use target::{Setting, Target, TargetError};
 pub use timing::Timing;

@@ -1,0 +1,195 @@
+//! What the passes that only insert instructions have in common: following every path through a
+//! function, and splicing in what the last visit to each place asked for.
+
+use wavelift_isa::flow::{Solver, State};
+use wavelift_isa::{Inst, Traits};
+use wavelift_mir::{Code, Link, Placed};
+
+/// The instructions to insert, each with the index of the one that it goes before.
+#[derive(Debug, Default)]
+pub(crate) struct Insertions {
+    list: Vec<(u32, Inst)>,
+    position: u32,
+}
+
+impl Insertions {
+    /// Inserts `inst` before the instruction being visited.
+    #[inline]
+    pub fn push(&mut self, inst: Inst) {
+        self.list.push((self.position, inst));
+    }
+}
+
+/// A pass that carries a state forward.
+pub(crate) trait Visitor {
+    type State: State;
+
+    /// Sets up the state on entry to the function.
+    fn enter(&self, state: &mut Self::State);
+
+    /// Takes `state` past the first of `rest`, and past what it inserts before that.
+    fn visit(&self, state: &mut Self::State, rest: &[Placed], out: &mut Insertions);
+
+    /// Called before falling into a loop that has none inside it.
+    fn before_inner_loop(&self, _state: &mut Self::State, _body: &[Placed], _out: &mut Insertions) {
+    }
+}
+
+/// Where a region's insertions are in the list.
+#[derive(Clone, Copy, Debug, Default)]
+struct Patch {
+    start: u32,
+    /// Those from here on come after the region's last instruction.
+    tail: u32,
+    end: u32,
+}
+
+/// Runs a [`Visitor`], and keeps its buffers between functions.
+#[derive(Debug, Default)]
+pub(crate) struct Patcher<S> {
+    solver: Solver<S>,
+    /// The first instruction of each region.
+    starts: Vec<u32>,
+    /// The region that each block starts in.
+    regions: Vec<u32>,
+    /// For each region that starts an innermost loop, the end of the loop; otherwise zero.
+    loop_ends: Vec<u32>,
+    patches: Vec<Patch>,
+    insertions: Insertions,
+    spare: Vec<Placed>,
+}
+
+impl<S: State> Patcher<S> {
+    /// Inserts what `visitor` asks for, and drops the [`Link::Drain`] placeholders.
+    pub fn run(&mut self, code: &mut Code, visitor: &impl Visitor<State = S>) {
+        let has_placeholders = self.find_regions(code);
+        let Self {
+            solver,
+            starts,
+            regions,
+            loop_ends,
+            patches,
+            insertions: out,
+            ..
+        } = self;
+        let insts = &code.insts[..];
+        out.list.clear();
+        patches.clear();
+        patches.resize(starts.len(), Patch::default());
+        solver.solve(
+            starts,
+            |state| visitor.enter(state),
+            |region, state, edges| {
+                let end = starts
+                    .get(region + 1)
+                    .map_or(insts.len(), |&end| end as usize);
+                let start = out.list.len() as u32;
+                let mut falls_through = region + 1 < starts.len();
+                for index in starts[region] as usize..end {
+                    out.position = index as u32;
+                    visitor.visit(state, &insts[index..], out);
+                    if let Link::Branch(block) = insts[index].link {
+                        edges.reach(regions[block as usize] as usize, state);
+                    }
+                    if insts[index].inst.info().is(Traits::NO_FALLTHROUGH) {
+                        falls_through = false;
+                        break;
+                    }
+                }
+                let tail = out.list.len() as u32;
+                if falls_through {
+                    if loop_ends[region + 1] != 0 {
+                        out.position = end as u32;
+                        visitor.before_inner_loop(
+                            state,
+                            &insts[end..loop_ends[region + 1] as usize],
+                            out,
+                        );
+                    }
+                    edges.reach(region + 1, state);
+                }
+                patches[region] = Patch {
+                    start,
+                    tail,
+                    end: out.list.len() as u32,
+                };
+            },
+        );
+        if has_placeholders || !self.insertions.list.is_empty() {
+            self.splice(code);
+        }
+    }
+
+    /// Cuts the code at its branch targets, and gives whether it has placeholders.
+    fn find_regions(&mut self, code: &Code) -> bool {
+        const TARGET: u32 = u32::MAX;
+        let Self {
+            starts,
+            regions,
+            loop_ends,
+            ..
+        } = self;
+        regions.clear();
+        regions.resize(code.block_starts.len(), 0);
+        // For now this is indexed by block.
+        loop_ends.clear();
+        loop_ends.resize(code.block_starts.len() + 1, 0);
+        let (mut has_placeholders, mut last_header) = (false, 0);
+        for (index, placed) in code.insts.iter().enumerate() {
+            match placed.link {
+                Link::Branch(block) => {
+                    regions[block as usize] = TARGET;
+                    if code.block_starts[block as usize] as usize <= index && block >= last_header {
+                        last_header = block;
+                        loop_ends[block as usize + 1] = index as u32 + 1;
+                    }
+                }
+                Link::Drain(_) => has_placeholders = true,
+                _ => {}
+            }
+        }
+        starts.clear();
+        starts.push(0);
+        for (block, &start) in code.block_starts.iter().enumerate() {
+            if regions[block] == TARGET {
+                loop_ends[starts.len()] = loop_ends[block + 1];
+                starts.push(start);
+            }
+            regions[block] = starts.len() as u32 - 1;
+        }
+        has_placeholders
+    }
+
+    fn splice(&mut self, code: &mut Code) {
+        let (old, new) = (&code.insts, &mut self.spare);
+        new.clear();
+        let mut blocks = code.block_starts.iter_mut().peekable();
+        let mut copied = 0;
+        // Copies up to `end`, and moves the blocks that start before it or, if asked, at it.
+        let mut copy_to = |new: &mut Vec<Placed>, end: u32, starts_blocks: bool| loop {
+            let block = blocks.next_if(|start| **start < end + u32::from(starts_blocks));
+            let stop = block.as_ref().map_or(end, |start| **start) as usize;
+            for run in old[copied..stop].split(|placed| matches!(placed.link, Link::Drain(_))) {
+                new.extend_from_slice(run);
+            }
+            copied = stop;
+            match block {
+                Some(start) => *start = new.len() as u32,
+                None => break,
+            }
+        };
+        for patch in &self.patches {
+            for index in patch.start..patch.end {
+                let (position, inst) = self.insertions.list[index as usize];
+                copy_to(new, position, index < patch.tail);
+                new.push(Placed {
+                    inst,
+                    link: Link::None,
+                    loc: old[position as usize].loc,
+                });
+            }
+        }
+        copy_to(new, old.len() as u32, true);
+        std::mem::swap(&mut code.insts, new);
+    }
+}
