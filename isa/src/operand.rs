@@ -49,6 +49,12 @@ impl Type {
         matches!(self, Type::B16 | Type::F16 | Type::Bf16)
     }
 
+    /// Processors without 16-bit arithmetic have no 16-bit inline constants for their conversions.
+    #[inline]
+    pub(crate) fn has_inline_constants(self, target: Target) -> bool {
+        !self.is_16_bit() || target.has(Feature::Insts16Bit)
+    }
+
     /// The bits that a constant of this type has.
     #[inline]
     const fn constant_mask(self, target: Target) -> u64 {
@@ -135,6 +141,9 @@ impl Operand {
         }
         let mask = ty.constant_mask(target);
         let bits = bits & mask;
+        if !ty.has_inline_constants(target) {
+            return Some(Operand::Literal(bits as u32));
+        }
         let signed = (bits << mask.leading_zeros()) as i64 >> mask.leading_zeros();
         if (-16..=64).contains(&signed) {
             return Some(Operand::int(signed as i32));

@@ -63,7 +63,7 @@ fn llvm_assembles_our_text_to_our_bytes() {
     let mut failures = BTreeMap::new();
     let mut compared = 0;
     for target in targets() {
-        let samples = samples(target, 12);
+        let samples = samples(target, 16);
         let lines: Vec<_> = samples
             .iter()
             .map(|sample| sample.code.display(target).to_string())

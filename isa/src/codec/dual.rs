@@ -75,10 +75,15 @@ fn check_ports(target: Target, x: &Inst, y: &Inst) -> Result<(), Illegal> {
         }
     }
     let mut bus = ConstantBus::default();
-    x.sources()
-        .iter()
-        .chain(y.sources())
-        .for_each(|&source| bus.read(source));
+    for inst in [x, y] {
+        // A select's mask takes a place of its own, even beside `vcc_lo` as data.
+        let selects = inst.op == Op::v_cndmask_b32;
+        let data = &inst.sources()[..inst.sources().len() - usize::from(selects)];
+        data.iter()
+            .copied()
+            .chain(selects.then_some(Reg::VCC.into()))
+            .for_each(|source| bus.read(source));
+    }
     bus.check(2)
 }
 

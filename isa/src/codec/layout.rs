@@ -22,6 +22,8 @@ const fn bit(low: u8) -> Field {
 /// A field that the layout lacks. It holds only zero.
 const NO: Field = at(0, 0);
 
+pub(super) const PREFETCH_LENGTH: Field = at(6, 5);
+
 impl Field {
     #[inline]
     pub fn exists(self) -> bool {

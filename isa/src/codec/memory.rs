@@ -1,7 +1,7 @@
 //! Scalar memory, LDS, buffer, flat, global and scratch instructions.
 
 use super::decode::Reader;
-use super::layout::{FORMATS, Field, Layout};
+use super::layout::{FORMATS, Field, Layout, PREFETCH_LENGTH};
 use super::operands::{Codes, FIRST_VGPR, LITERAL, in_bank, is_agpr, scalar_code};
 use super::{Illegal, Words, bits, require};
 use crate::table::{Encoding, Format};
@@ -24,6 +24,12 @@ const SMEM6_IMMEDIATE: u32 = 1 << 8;
 const SMEM8_IMMEDIATE: u32 = 1 << 17;
 const SMEM9_SCALAR_OFFSET: u32 = 1 << 14;
 
+/// Whether the two data operands are encoded and written in the other order: `ds_cmpst`.
+#[inline]
+pub(crate) fn reverses_data(target: Target, info: &OpInfo) -> bool {
+    info.is(Traits::COMPARE_STORE) && target.generation() < Generation::Gfx11
+}
+
 /// The field of each operand. Tied operands have none.
 #[inline]
 fn fields<'a>(
@@ -31,10 +37,9 @@ fn fields<'a>(
     info: &OpInfo,
     layout: &'a Layout,
 ) -> impl Iterator<Item = (usize, Field)> + 'a {
-    let reversed = info.is(Traits::COMPARE_STORE) && target.generation() < Generation::Gfx11;
     let address_field_holds_data =
         info.class == Class::Ds && info.operands.len() == 2 && info.access == Access::None;
-    let mut data = usize::from(reversed);
+    let mut data = usize::from(reverses_data(target, info));
     info.operands
         .iter()
         .enumerate()
@@ -141,6 +146,17 @@ fn allowed_cache_bits(target: Target, info: &OpInfo) -> Cache {
     }
 }
 
+/// Whether GFX12's temporal hint has no meaning, or none that LLVM can spell.
+fn is_reserved_hint(target: Target, info: &OpInfo, cache: Cache, returns: bool) -> bool {
+    target.has(Feature::CacheScopeField)
+        && match (info.access, cache.0 & Cache::TH.0) {
+            (Access::Load, 7) => true,
+            (Access::Atomic, 2) => returns && cache.contains(Cache::SCOPE_SYS),
+            (Access::Atomic, 4..) => returns,
+            _ => false,
+        }
+}
+
 /// Writes each bit of `flags` to its field, and returns those that have none.
 #[inline]
 fn put_flags(words: &mut [u32; 3], fields: &[Field], mut flags: u8) -> u32 {
@@ -168,7 +184,7 @@ fn control_field(info: &OpInfo, layout: &Layout) -> Option<Field> {
     match info.class {
         Class::TypedBuffer => Some(layout.format),
         Class::Smem if info.access == Access::Cache && !info.operands.is_empty() => {
-            Some(layout.result)
+            Some(PREFETCH_LENGTH)
         }
         _ => None,
     }
@@ -208,7 +224,13 @@ pub(super) fn pack(
         );
         match expected.role {
             Role::Address => address = operand,
-            Role::Offset => offset = (operand, code),
+            Role::Offset => {
+                require(
+                    !field.exists() || code <= field.mask(),
+                    Illegal::OperandKind(index as u8),
+                )?;
+                offset = (operand, code);
+            }
             Role::Base => {
                 base = operand;
                 code >>= layout.base_shift;
@@ -265,7 +287,9 @@ pub(super) fn pack(
             ..Mods::offset(mods.offset)
         }
         && lost_control == 0
-        && allowed_cache_bits(target, info).contains(mods.cache)
+        && (mods.cache.is_empty()
+            || allowed_cache_bits(target, info).contains(mods.cache)
+                && !is_reserved_hint(target, info, mods.cache, returns))
         && put_flags(&mut words, &layout.cache, mods.cache.0 | u8::from(returns)) == 0;
     require(legal, Illegal::Modifier)?;
 

@@ -17,8 +17,10 @@ mod vector;
 pub use decode::{Decoded, decode, disassemble};
 pub use dual::{can_pair, encode_dual};
 pub use error::{DecodeError, EncodeError, Illegal};
-pub(crate) use memory::LDS_OPCODE_BIT;
-pub(crate) use vector::{encoded_sources, fits_short_form, is_half, resolved_form};
+pub(crate) use memory::{LDS_OPCODE_BIT, reverses_data};
+pub(crate) use vector::{
+    encoded_sources, fits_short_form, has_result_select, is_half, resolved_form,
+};
 
 use crate::table::Format;
 use crate::{Form, Inst, Target};

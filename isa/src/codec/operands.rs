@@ -1,10 +1,11 @@
 //! Operands to the 9-bit operand codes that all layouts share, and back.
 
-use super::{Illegal, require};
+use super::{Illegal, is_half, require};
 use crate::operand::{FIRST_INLINE_FLOAT, INLINE_INV_2PI};
 use crate::reg::SPECIAL_CODES;
 use crate::{
-    Bank, Banks, Class, Feature, Generation, Inst, MAX_OPERANDS, Operand, Reg, Role, Target, Traits,
+    Bank, Banks, Class, Feature, Generation, Inst, MAX_OPERANDS, Operand, Reg, Role, Target,
+    Traits, Type,
 };
 
 /// The code that says that a literal follows.
@@ -119,13 +120,22 @@ impl Codes {
                     };
                     let exists =
                         (128..=208).contains(&code) || (FIRST_INLINE_FLOAT..=last).contains(&code);
-                    require(exists, Illegal::NoSuchOperand(number))?;
+                    require(
+                        exists && expected.ty.has_inline_constants(target),
+                        Illegal::NoSuchOperand(number),
+                    )?;
                     (Banks::INLINE, code.into())
                 }
                 Operand::Literal(value) => {
                     require(
                         *codes.literal.get_or_insert(value) == value,
                         Illegal::TwoLiterals,
+                    )?;
+                    require(
+                        value <= 0xffff
+                            || is_half(inst.op, index).is_none()
+                            || is_negative_b16(inst, value),
+                        Illegal::OperandWidth(number),
                     )?;
                     (Banks::LITERAL, LITERAL)
                 }
@@ -194,7 +204,7 @@ fn register_code(
         && if reg.is_sgpr() {
             reg.units().end <= target.addressable_sgprs() as usize
         } else if reg.bank() == Bank::Ttmp {
-            code + u32::from(dwords) <= 124
+            code + u32::from(dwords) <= 124 && Bank::Ttmp.tuple_widths().contains(&dwords)
         } else {
             (reg.dwords == 1 || reg.name().is_some())
                 && (!reg.overlaps(Reg::XNACK_MASK) || target.has(Feature::Xnack))
@@ -205,6 +215,15 @@ fn register_code(
         Illegal::Misaligned(number),
     )?;
     Ok((Banks::SGPR, code))
+}
+
+/// Whether `value` is a sign-extended 16-bit integer, and is read only as one.
+fn is_negative_b16(inst: &Inst, value: u32) -> bool {
+    let mut operands = inst.operands.iter().zip(inst.info().operands);
+    value >= 0xffff_8000
+        && operands.all(|(&operand, expected)| {
+            operand != Operand::Literal(value) || expected.ty == Type::B16
+        })
 }
 
 #[cold]

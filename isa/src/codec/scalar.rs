@@ -4,7 +4,7 @@ use super::decode::Reader;
 use super::operands::{Codes, LITERAL};
 use super::{Illegal, Words, bits, require};
 use crate::table::{Encoding, Format};
-use crate::{Banks, Inst, Mods, OpInfo, Role, Traits};
+use crate::{Banks, Inst, Latency, Mods, Op, OpInfo, Operand, Reg, Role, Traits};
 
 const SOP2: u32 = 0b10 << 30;
 const SOPK: u32 = 0b1011 << 28;
@@ -28,12 +28,27 @@ pub(super) fn pack(inst: &Inst, encoding: Encoding, codes: &Codes) -> Result<Wor
     let in_range = match encoding.format {
         _ if !info.is(Traits::IMMEDIATE) => immediate == 0,
         Format::Sop1 => u8::try_from(immediate).is_ok_and(|value| u32::from(value) != LITERAL),
-        Format::Sopc => (0..16).contains(&immediate),
+        _ if matches!(inst.op, Op::s_set_gpr_idx_on | Op::s_set_gpr_idx_mode) => {
+            (0..16).contains(&immediate)
+        }
         _ if info.is(Traits::BRANCH) => i16::try_from(immediate).is_ok(),
         _ => (-0x8000..=0xffff).contains(&immediate),
     };
     require(in_range, Illegal::Offset)?;
     let immediate = u32::from(immediate as u16);
+
+    if info.is(Traits::SIDE_EFFECT)
+        && let [Operand::Reg(reg)] = *inst.sources()
+    {
+        // A wait could add a register to its count, but not on every generation.
+        let is_barrier_id = info.latency == Latency::Barrier || inst.op == Op::s_get_barrier_state;
+        let legal = if is_barrier_id {
+            reg == Reg::M0
+        } else {
+            reg.is_null() || !info.is(Traits::WAIT)
+        };
+        require(legal, Illegal::OperandKind(info.num_results))?;
+    }
 
     let opcode = u32::from(encoding.opcode);
     let result = if info.num_results == 0 {

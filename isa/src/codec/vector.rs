@@ -5,8 +5,8 @@ use super::operands::{Codes, FIRST_VGPR, in_bank, is_agpr, scalar_code};
 use super::{Illegal, Words, bits, require};
 use crate::table::{Encoding, Format};
 use crate::{
-    Banks, Capabilities, Dpp, Feature, Form, Generation, Implicit, Inst, Matrix, Mods, Op, OpInfo,
-    Operand, Reg, Role, Sdwa, Target, Traits, Type,
+    Bank, Banks, Capabilities, Dpp, Feature, Form, Generation, Implicit, Inst, Latency, Matrix,
+    Mods, Op, OpInfo, Operand, Reg, Role, Sdwa, Target, Traits, Type,
 };
 use std::ops::Range;
 
@@ -44,7 +44,11 @@ fn has_carry_out(info: &OpInfo) -> bool {
 #[inline]
 pub(crate) fn is_half(op: Op, index: usize) -> Option<u8> {
     let info = op.info();
-    let reads_two_bytes = index == 1 && matches!(op, Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8);
+    let reads_two_bytes = matches!(
+        (op, index),
+        (Op::v_cvt_pk_f32_fp8 | Op::v_cvt_pk_f32_bf8, 1)
+            | (Op::v_alignbit_b32 | Op::v_alignbyte_b32, 3)
+    );
     let bit = index
         .checked_sub(info.num_results.into())
         .map_or(Mods::RESULT_HIGH, |source| 1 << source);
@@ -131,14 +135,22 @@ impl ConstantBus {
 }
 
 #[inline]
-fn check_constant_bus(target: Target, inst: &Inst) -> Result<(), Illegal> {
+fn check_constant_bus(target: Target, inst: &Inst, literal: u32) -> Result<(), Illegal> {
     let mut bus = ConstantBus::default();
     let mut sources = inst.sources();
     if inst.op == Op::v_writelane_b32 && sources[1] == Reg::M0.into() {
         // M0 has a path of its own to the lane selector.
         sources = &sources[..1];
     }
-    sources.iter().for_each(|&source| bus.read(source));
+    for (&source, expected) in sources.iter().zip(inst.info().sources()) {
+        // A literal that is read at two widths is two values.
+        let is_wide_literal = matches!(source, Operand::Literal(_)) && expected.dwords(target) > 1;
+        bus.read(if is_wide_literal {
+            Operand::Literal(!literal)
+        } else {
+            source
+        });
+    }
     let implicit = inst.info().implicit_reads;
     if implicit.intersects(Implicit::VCC | Implicit::M0) {
         bus.read(
@@ -151,6 +163,18 @@ fn check_constant_bus(target: Target, inst: &Inst) -> Result<(), Illegal> {
         );
     }
     bus.check(target.constant_bus_limit(inst.op))
+}
+
+/// LLVM's syntax cannot put `neg` or `abs` on an `f64` literal. They belong in the literal's own bits.
+fn modifies_double_literal(inst: &Inst) -> bool {
+    let modified = inst.mods.neg | inst.mods.abs;
+    let mut sources = inst.sources().iter().zip(inst.info().sources()).enumerate();
+    modified != 0
+        && sources.any(|(index, (operand, expected))| {
+            modified >> index & 1 != 0
+                && expected.ty == Type::F64
+                && matches!(operand, Operand::Literal(_))
+        })
 }
 
 /// Checks the modifiers that mean the same in every form.
@@ -183,7 +207,13 @@ fn check_modifiers(
     };
     let has_control = sdwa || form.is_dpp() || info.is(Traits::MFMA | Traits::TRUTH_TABLE);
     let legal = (mods.neg | mods.abs) & !(capabilities.0 as u8 & 7) == 0
-        && (mods.abs == 0 || !has_carry_out(info))
+        && (mods.abs == 0
+            || !has_carry_out(info) && (!info.is(Traits::WMMA) || info.operands[0].ty.is_float()))
+        && !modifies_double_literal(inst)
+        && (inst.op != Op::v_cndmask_b16
+            || (0..2).all(|source| {
+                mods.op_sel >> source & 1 == 0 || inst.operands[1 + source].is_vgpr()
+            }))
         && mods.op_sel & !op_sel == 0
         && mods.op_sel_hi
             & !(if info.is(Traits::PACKED | Traits::MIX) {
@@ -221,10 +251,21 @@ pub(super) fn pack(
     if inst.mods != Mods::default() || encoding.format == Format::Vop3p {
         check_modifiers(target, inst, encoding, form)?;
     }
-    check_constant_bus(target, inst)?;
+    check_constant_bus(target, inst, codes.literal.unwrap_or(0))?;
 
     let info = inst.info();
     let first = usize::from(info.num_results);
+    if let Operand::Reg(result) = inst.operands[0]
+        && result.bank() == Bank::Special
+        && !info.is(Traits::COMPARE)
+    {
+        let forbidden = if info.latency == Latency::ScalarTrans {
+            result.overlaps(Reg::EXEC)
+        } else {
+            result == Reg::M0
+        };
+        require(!forbidden, Illegal::OperandKind(0))?;
+    }
     let mut code = codes.code;
     let is_short = matches!(form, Form::Short | Form::Dpp | Form::Dpp8);
     if is_short {
@@ -440,7 +481,7 @@ fn pack_dpp(target: Target, inst: &Inst, form: Form) -> Result<(u32, u32), Illeg
     )?;
     if encoded_sources(info).len() > 1 && !inst.operands[first + 1].is_vgpr() {
         require(
-            target.has(Feature::DppScalarSource1),
+            target.has(Feature::DppScalarSource1) && !info.is(Traits::PACKED | Traits::MIX),
             Illegal::OperandKind(first as u8 + 1),
         )?;
     }
@@ -470,7 +511,17 @@ fn pack_dpp(target: Target, inst: &Inst, form: Form) -> Result<(u32, u32), Illeg
     Ok((DPP, mods.control << 8 | modifiers << 20))
 }
 
-/// The same for SDWA.
+/// Whether SDWA can choose a part of the result register.
+pub(crate) fn has_result_select(op: Op) -> bool {
+    use Op::*;
+    !op.info().is(Traits::COMPARE)
+        && !matches!(
+            op,
+            v_cvt_f32_fp8 | v_cvt_f32_bf8 | v_cvt_pk_f32_fp8 | v_cvt_pk_f32_bf8
+        )
+}
+
+/// The code in the first source's place, and the SDWA dword less that source.
 fn pack_sdwa(target: Target, inst: &Inst, code: &[u32]) -> Result<(u32, u32), Illegal> {
     let (info, mods, sdwa) = (inst.info(), &inst.mods, inst.mods.sdwa());
     let takes_scalars = target.has(Feature::SdwaScalar);
@@ -480,7 +531,13 @@ fn pack_sdwa(target: Target, inst: &Inst, code: &[u32]) -> Result<(u32, u32), Il
         && sdwa.dst_sel <= Sdwa::DWORD
         && sdwa.dst_unused <= Sdwa::PRESERVE;
     require(
-        legal && mods.op_sel == 0 && (whole_result || !accumulates && !info.is(Traits::COMPARE)),
+        legal && mods.op_sel == 0 && (whole_result || !accumulates && has_result_select(inst.op)),
+        Illegal::Modifier,
+    )?;
+
+    let converts_8_bit_floats = !has_result_select(inst.op) && !info.is(Traits::COMPARE);
+    require(
+        !converts_8_bit_floats || !sdwa.sext[0] && !mods.clamp && mods.omod == 0,
         Illegal::Modifier,
     )?;
 
@@ -512,7 +569,7 @@ fn pack_sdwa(target: Target, inst: &Inst, code: &[u32]) -> Result<(u32, u32), Il
         };
         let is_float = target.capabilities(inst.op).0 >> source & 1 != 0;
         require(
-            select <= Sdwa::DWORD && !(sext && is_float),
+            select <= Sdwa::DWORD && !(sext && (is_float || inst.operands[index].is_constant())),
             Illegal::Modifier,
         )?;
         let is_scalar = code[index] < FIRST_VGPR;

@@ -1,7 +1,7 @@
 //! Memory instructions and their modifiers.
 
 use super::Printer;
-use crate::codec::LDS_OPCODE_BIT;
+use crate::codec::{LDS_OPCODE_BIT, reverses_data};
 use crate::{Access, Addressing, Banks, Cache, Class, Feature, Generation, Role, Traits};
 use std::fmt;
 
@@ -17,6 +17,9 @@ impl Printer<'_, '_> {
                         || is_buffer && info.access == Access::Atomic => {}
                 Role::Offset if info.class == Class::Smem => self.scalar_offset(index)?,
                 _ if expected.banks == Banks::ABSENT => {}
+                Role::Data if reverses_data(self.target, info) => {
+                    self.operand(2 * info.operands.len() - 3 - index)?
+                }
                 _ => self.operand(index)?,
             }
         }

@@ -4,6 +4,7 @@ mod immediates;
 mod memory;
 mod vector;
 
+use crate::codec::is_half;
 use crate::operand::{FIRST_INLINE_FLOAT, INLINE_INV_2PI};
 use crate::{Class, Decoded, Inst, Operand, Role, Target, Traits, Type};
 use std::fmt::{self, Display, Formatter};
@@ -133,6 +134,7 @@ fn operand_text(target: Target, inst: &Inst, index: usize) -> impl Display + use
         expected.ty,
         matches!(expected.ty, Type::B64 | Type::I64 | Type::F64),
     );
+    let is_half = is_half(inst.op, index).is_some();
     fmt::from_fn(move |out| match operand {
         Operand::None => out.write_str("off"),
         Operand::Reg(reg) => reg.fmt(out),
@@ -144,6 +146,14 @@ fn operand_text(target: Target, inst: &Inst, index: usize) -> impl Display + use
         Operand::Inline(code) => write!(out, "{}", 192 - i32::from(code)),
         Operand::Literal(bits) => {
             // The assembler takes the number as the operand's value, and would make it inline if it could.
+            let is_sign_extended = is_half && bits > 0xffff;
+            let number = fmt::from_fn(|out| {
+                if is_sign_extended {
+                    write!(out, "{}", bits as i32)
+                } else {
+                    write!(out, "{bits:#x}")
+                }
+            });
             let may_be_inline = expected.banks.contains(crate::Banks::INLINE);
             let is_inline = |value| {
                 matches!(
@@ -154,9 +164,9 @@ fn operand_text(target: Target, inst: &Inst, index: usize) -> impl Display + use
             if may_be_inline
                 && (is_inline(bits.into()) || ty == Type::F64 && is_inline(u64::from(bits) << 32))
             {
-                write!(out, "lit({bits:#x})")
+                write!(out, "lit({number})")
             } else {
-                write!(out, "{bits:#x}")
+                write!(out, "{number}")
             }
         }
     })

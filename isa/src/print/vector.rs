@@ -1,9 +1,9 @@
 //! Vector ALU instructions and their modifiers.
 
 use super::{Printer, operand_text};
-use crate::codec::{encoded_sources, is_half, resolved_form};
+use crate::codec::{encoded_sources, has_result_select, is_half, resolved_form};
 use crate::table::Format;
-use crate::{Capabilities, Dpp, Feature, Form, Mods, Op, Sdwa, Traits, Type};
+use crate::{Capabilities, Dpp, Feature, Form, Mods, Op, Operand, Sdwa, Traits, Type};
 use std::fmt;
 
 impl Printer<'_, '_> {
@@ -77,7 +77,11 @@ impl Printer<'_, '_> {
             |bits: u8| is_inline_modifier && source.is_some_and(|source| bits >> source & 1 != 0);
         let sext = form == Form::Sdwa
             && source.is_some_and(|source| mods.sdwa().sext.get(source) == Some(&true));
+        let is_literal = matches!(inst.operands[index], Operand::Literal(_));
         let (open, close) = match (is_set(mods.neg), is_set(mods.abs)) {
+            // Between bars, `lit` would lose its meaning.
+            (true, true) if is_literal => ("-abs(", ")"),
+            (false, true) if is_literal => ("abs(", ")"),
             (true, true) => ("-|", "|"),
             (false, true) => ("|", "|"),
             // A minus sign would become part of the number.
@@ -125,7 +129,9 @@ impl Printer<'_, '_> {
                 self.flag(op_sel & 2 != 0, "bound_ctrl:1")?;
                 self.flag(op_sel & 1 != 0, "fi:1")
             }
-            _ if op.info().is(Traits::COMPARE) => self.bit_list("op_sel", op_sel, 2),
+            Op::v_cndmask_b16 => Ok(()),
+
+            _ if self.inst.operands[0].is_none() => self.bit_list("op_sel", op_sel, sources),
             _ => {
                 // Conversions that write one byte choose it with the bit of a third source too.
                 let count =
@@ -207,7 +213,7 @@ impl Printer<'_, '_> {
         ];
         const UNUSED: [&str; 4] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE", "3"];
         let info = self.inst.info();
-        if !info.is(Traits::COMPARE) {
+        if has_result_select(self.inst.op) {
             write!(
                 self.out,
                 " dst_sel:{} dst_unused:{}",

@@ -100,8 +100,17 @@ fn operand(
             Banks::SGPR => register(random, target, Bank::Sgpr, dwords),
             Banks::VGPR => register(random, target, Bank::Vgpr, dwords),
             Banks::AGPR => register(random, target, Bank::Agpr, dwords),
-            Banks::INLINE if random.one_in(2) && !matches!(ty, Type::B16) => {
-                Operand::Inline(240 + random.below(9) as u8)
+            Banks::INLINE
+                if random.one_in(2)
+                    && ty != Type::B16
+                    && !inst.op.name().starts_with("v_align") =>
+            {
+                {
+                    // LLVM cannot parse 1/(2π) as a WMMA's accumulator.
+                    Operand::Inline(
+                        240 + random.below(9 - u32::from(inst.info().is(Traits::WMMA))) as u8,
+                    )
+                }
             }
             Banks::INLINE => Operand::int(random.below(81) as i32 - 16),
             Banks::LITERAL => Operand::Literal(literal),
@@ -217,10 +226,11 @@ fn candidate(random: &mut Random, target: Target, op: Op) -> Inst {
         };
     }
     let is_narrow = info.sources().iter().any(|source| source.ty.is_16_bit());
-    let literal = if random.one_in(8) {
-        random.below(3)
-    } else {
-        random.next() >> if is_narrow { 16 } else { 0 }
+    let literal = match random.below(8) {
+        // LLVM cannot be told to keep a small literal in some dot products.
+        0 if !info.is(Traits::DOT) && op != Op::v_pk_fmac_f16 => random.below(3),
+        1 => random.next() as i16 as u32,
+        _ => random.next() >> if is_narrow { 16 } else { 0 },
     };
     fill_operands(random, target, &mut inst, literal);
     inst
