@@ -5,13 +5,11 @@
 
 mod codec;
 pub mod descriptor;
-pub mod flow;
-pub mod hazards;
-mod reg_set;
-pub mod waits;
 mod feature;
 mod flags;
+pub mod flow;
 mod forms;
+pub mod hazards;
 mod info;
 mod inst;
 mod limits;
@@ -20,9 +18,11 @@ mod operand;
 mod print;
 mod processor;
 mod reg;
+mod reg_set;
 mod table;
 mod target;
 mod timing;
+pub mod waits;
 
 pub use codec::{
     DecodeError, Decoded, EncodeError, Illegal, can_pair, decode, disassemble, encode, encode_dual,

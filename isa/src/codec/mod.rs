@@ -96,6 +96,17 @@ fn pack(target: Target, inst: &Inst) -> Result<Words, Illegal> {
     }
 }
 
+/// Also refuses an early-clobber result that overlaps a source. The decoder lets that pass, because
+/// LLVM emits it where the overlapped part of the source is undefined.
+#[inline]
+fn pack_checked(target: Target, inst: &Inst) -> Result<Words, EncodeError> {
+    let blame = |cause| EncodeError { op: inst.op, cause };
+    if target.is_early_clobber(inst.op) {
+        operands::check_early_clobber(inst).map_err(blame)?;
+    }
+    pack(target, inst).map_err(blame)
+}
+
 /// Appends the bytes of `inst` to `out`, or leaves `out` alone and says why the target cannot run it.
 /// The halves of a VOPD pair go to [`encode_dual`] instead.
 ///
@@ -112,16 +123,12 @@ fn pack(target: Target, inst: &Inst) -> Result<Words, Illegal> {
 /// assert_eq!(decode(target, &bytes).unwrap().inst, inst);
 /// ```
 pub fn encode(target: Target, inst: &Inst, out: &mut Vec<u8>) -> Result<(), EncodeError> {
-    pack(target, inst)
-        .map(|words| words.append_to(out))
-        .map_err(|cause| EncodeError { op: inst.op, cause })
+    pack_checked(target, inst).map(|words| words.append_to(out))
 }
 
 impl Inst {
     /// Whether [`encode`] accepts the instruction.
     pub fn check(&self, target: Target) -> Result<(), EncodeError> {
-        pack(target, self)
-            .map(drop)
-            .map_err(|cause| EncodeError { op: self.op, cause })
+        pack_checked(target, self).map(drop)
     }
 }

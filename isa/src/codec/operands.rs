@@ -4,8 +4,7 @@ use super::{Illegal, is_half, require};
 use crate::operand::{FIRST_INLINE_FLOAT, INLINE_INV_2PI};
 use crate::reg::SPECIAL_CODES;
 use crate::{
-    Bank, Banks, Class, Feature, Generation, Inst, MAX_OPERANDS, Operand, Reg, Role, Target,
-    Traits, Type,
+    Bank, Banks, Feature, Generation, Inst, MAX_OPERANDS, Operand, Reg, Role, Target, Traits, Type,
 };
 
 /// The code that says that a literal follows.
@@ -159,9 +158,7 @@ impl Codes {
         {
             return Err(Illegal::OperandKind((info.operands.len() + extra) as u8));
         }
-        if info.class == Class::Valu && target.is_early_clobber(inst.op) {
-            check_early_clobber(inst)?;
-        }
+
         Ok(codes)
     }
 }
@@ -222,12 +219,13 @@ fn is_negative_b16(inst: &Inst, value: u32) -> bool {
     let mut operands = inst.operands.iter().zip(inst.info().operands);
     value >= 0xffff_8000
         && operands.all(|(&operand, expected)| {
-            operand != Operand::Literal(value) || expected.ty == Type::B16
+            expected.ty == Type::B16
+                || operand != Operand::Literal(value) && !expected.ty.is_float()
         })
 }
 
 #[cold]
-fn check_early_clobber(inst: &Inst) -> Result<(), Illegal> {
+pub(super) fn check_early_clobber(inst: &Inst) -> Result<(), Illegal> {
     let info = inst.info();
     let Operand::Reg(result) = inst.operands[0] else {
         return Ok(());

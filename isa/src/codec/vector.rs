@@ -155,7 +155,7 @@ fn check_constant_bus(target: Target, inst: &Inst, literal: u32) -> Result<(), I
     if implicit.intersects(Implicit::VCC | Implicit::M0) {
         bus.read(
             if implicit.contains(Implicit::VCC) {
-                target.vcc()
+                Reg::VCC
             } else {
                 Reg::M0
             }

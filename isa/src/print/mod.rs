@@ -156,10 +156,11 @@ fn operand_text(target: Target, inst: &Inst, index: usize) -> impl Display + use
             });
             let may_be_inline = expected.banks.contains(crate::Banks::INLINE);
             let is_inline = |value| {
-                matches!(
-                    Operand::constant(value, ty, target),
-                    Some(Operand::Inline(_))
-                )
+                value <= 64
+                    || matches!(
+                        Operand::constant(value, ty, target),
+                        Some(Operand::Inline(_))
+                    )
             };
             if may_be_inline
                 && (is_inline(bits.into()) || ty == Type::F64 && is_inline(u64::from(bits) << 32))
