@@ -114,7 +114,7 @@ impl Memory {
             .is_some_and(|allocation| {
                 let start = address.wrapping_sub(allocation.base) as usize;
                 let mut ranges = allocation.read_only.iter();
-                ranges.any(|range| start < range.end && range.start < start + size)
+                ranges.any(|range| start < range.end && range.start < start.saturating_add(size))
             })
     }
 }

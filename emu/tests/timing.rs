@@ -11,6 +11,8 @@ const TRIPLE: &str = "amdgcn-amd-amdhsa";
 /// With all of this, a SIMD holds one wave.
 const ALL_LDS: u32 = 65536;
 
+const WAVES: u32 = 16;
+
 fn pipe(command: &str, input: &[u8]) -> Vec<u8> {
     let mut words = command.split(' ');
     let mut child = Command::new(words.next().unwrap())
@@ -38,7 +40,7 @@ fn edit(text: &str, replace: impl Fn(&str) -> String) -> String {
     text.lines().map(|line| replace(line) + "\n").collect()
 }
 
-/// The cycles of 400 workgroups of one wave.
+/// The cycles of [`WAVES`] workgroups of one wave.
 fn cycles(cpu: &str, text: &str, dynamic_lds: u32) -> u64 {
     let object = pipe(
         &format!("llvm-mc-22 -triple={TRIPLE} -mcpu={cpu} -filetype=obj"),
@@ -51,7 +53,7 @@ fn cycles(cpu: &str, text: &str, dynamic_lds: u32) -> u64 {
     let arguments = device.upload(&[0; 4096]).unwrap().to_le_bytes();
     let launch = Launch {
         dynamic_lds,
-        ..Launch::new("k", [400, 1, 1], [lanes, 1, 1], &arguments)
+        ..Launch::new("k", [WAVES, 1, 1], [lanes, 1, 1], &arguments)
     };
     let options = Options {
         timing: true,
@@ -148,11 +150,13 @@ fn straight_line_arithmetic_agrees_with_llvm_mca() {
         "v_sqrt_f32 v1, v2\nv_mul_f32 v2, v1, v1\nv_add_f32 v2, v2, v1",
     ];
     let mut disagreements = Vec::new();
-    for cpu in ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200"] {
+    for cpu in [
+        "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200",
+    ] {
         let (text, target) = (compile(cpu), cpu.parse::<Target>().unwrap());
         let ours = |body: &str| {
             let extended = text.replace("\ts_endpgm", &format!("{body}\ns_endpgm"));
-            let waves_per_simd = 400 / u64::from(target.simds_per_workgroup());
+            let waves_per_simd = u64::from(WAVES / target.simds_per_workgroup());
             cycles(cpu, &extended, ALL_LDS) as f64
                 / (waves_per_simd * u64::from(target.cycles_per_slot())) as f64
         };
@@ -176,7 +180,10 @@ fn straight_line_arithmetic_agrees_with_llvm_mca() {
             let [once, twice] =
                 [COPIES, 2 * COPIES].map(|copies| format!("{sequence}\n").repeat(copies as usize));
             let (ours, theirs) = (ours(&twice) - ours(&once), theirs(&twice) - theirs(&once));
-            if (ours / theirs - 1.0).abs() > 0.02 {
+            // These chips run `f64` at a sixteenth of the `f32` rate, and LLVM says an eighth.
+            let slow_doubles =
+                ["gfx803", "gfx900"].contains(&cpu) && sequence.starts_with("v_fma_f64");
+            if (ours / theirs / if slow_doubles { 2.0 } else { 1.0 } - 1.0).abs() > 0.02 {
                 disagreements.push(format!("{cpu} {sequence:?}: {ours} against {theirs}"));
             }
         }

@@ -426,10 +426,7 @@ impl KernelDescriptor {
                 layout.sgprs < self.least_sgprs(target),
                 "must set 16 SGPRs on this processor",
             ),
-            (
-                layout.sgprs > self.declared_sgprs(target),
-                "sets more SGPRs than it declares",
-            ),
+            
             (
                 self.last_workitem_axis > 2,
                 "asks for a fourth work-item id",

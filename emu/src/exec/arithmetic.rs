@@ -174,7 +174,12 @@ impl Arithmetic {
         let flags = self.flags_in.read(wave, 0);
         let flags = match self.rows {
             Some(function) if wave.mode.is_default_f32() || !self.semantics.result.is_float() => {
-                self.run_rows(function, wave, flags)
+                let low = self.run_row(function, wave, 0, flags);
+                low | if wave.halves > 1 {
+                    self.run_row(function, wave, 1, flags)
+                } else {
+                    0
+                }
             }
             _ => self.run_lanes(machine, wave, flags)?,
         };
@@ -187,37 +192,30 @@ impl Arithmetic {
         Ok(())
     }
 
-    #[inline]
-    fn run_rows(&self, function: RowFunction, wave: &mut Wave, flags_in: u64) -> u64 {
-        let relations = self.semantics.relations();
-        let mut flags_out = 0;
-        for half in 0..wave.halves {
-            let exec = wave.scalars[usize::from(unit::EXEC) + half];
-            if exec == 0 {
-                continue;
-            }
-            let (mut a, mut b, mut c) = (None, None, None);
-            let rows = [
+    /// Runs 32 lanes, and gives their flags at their place in a lane mask.
+    #[inline(never)]
+    fn run_row(&self, function: RowFunction, wave: &mut Wave, half: usize, flags_in: u64) -> u64 {
+        let exec = wave.scalars[usize::from(unit::EXEC) + half];
+        if exec == 0 {
+            return 0;
+        }
+        let (mut a, mut b, mut c) = (None, None, None);
+        let inputs = Inputs {
+            rows: [
                 row(&self.sources[0], wave, half, &mut a),
                 row(&self.sources[1], wave, half, &mut b),
                 row(&self.sources[2], wave, half, &mut c),
-            ];
-            let mut result = [0; ROW];
-            let flags = function(
-                &mut result,
-                &Inputs {
-                    rows,
-                    flags: (flags_in >> (ROW * half)) as u32,
-                    relations,
-                },
-            );
-            flags_out |= u64::from(flags & exec) << (ROW * half);
-            if let Some(destination) = &self.destination {
-                let index = wave.row_index(destination.reg.first, half);
-                blend(&mut wave.vectors[index], &result, exec);
-            }
+            ],
+            flags: (flags_in >> (ROW * half)) as u32,
+            relations: self.semantics.relations(),
+        };
+        let mut result = [0; ROW];
+        let flags = function(&mut result, &inputs);
+        if let Some(destination) = &self.destination {
+            let index = wave.row_index(destination.reg.first, half);
+            blend(&mut wave.vectors[index], &result, exec);
         }
-        flags_out
+        u64::from(flags & exec) << (ROW * half)
     }
 
     fn run_lanes(&self, machine: &Machine, wave: &mut Wave, flags_in: u64) -> Outcome<u64> {

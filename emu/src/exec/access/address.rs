@@ -4,8 +4,9 @@ use wavelift_isa::{Addressing, Class, Feature, Inst, Reg, Role, Target, Type};
 
 use super::buffer::Resource;
 use super::space::Location;
+use crate::alu::rows::{ROW, Row};
 use crate::exec::operand::Place;
-use crate::exec::wave::{Wave, unit};
+use crate::exec::wave::{Lanes, Wave, unit};
 use crate::exec::{Outcome, misuse};
 use crate::memory::{PRIVATE_APERTURE, SCRATCH_BASE, SHARED_APERTURE};
 use crate::{FaultKind, Space};
@@ -22,6 +23,15 @@ pub(super) struct Address {
     adds_lane: bool,
     /// The alignment that each [`Space`] needs, as `natural` is capped there.
     alignment: [u32; 3],
+}
+
+/// A range of LDS or global memory that holds every active lane's access.
+pub(super) struct Window {
+    pub space: Space,
+    pub start: u64,
+    pub size: usize,
+    /// Where in it each lane's access starts.
+    pub offsets: [Row; 2],
 }
 
 impl Address {
@@ -107,6 +117,50 @@ impl Address {
             .into());
         }
         Ok(location)
+    }
+
+    /// The window of accesses of `size` bytes, unless some lane may break a rule or need more than
+    /// an addition to find its address.
+    #[inline]
+    pub fn window(&self, wave: &Wave, offset: i32, size: usize) -> Option<Window> {
+        let space = match self.class {
+            Class::Ds => Space::Lds,
+            Class::Global => Space::Global,
+            Class::Flat if offset == 0 || self.target.has(Feature::FlatOffsets) => Space::Global,
+            _ => return None,
+        };
+        let (vector, exec) = (self.vector?, wave.exec());
+        let mut addresses = [0; 64];
+        let (mut lowest, mut highest, mut any_bits) = (u64::MAX, 0, 0);
+        for lane in Lanes(exec) {
+            let address = wave.wide_lane(vector.first, vector.dwords, lane);
+            addresses[lane % 64] = address;
+            (lowest, highest, any_bits) = (
+                lowest.min(address),
+                highest.max(address),
+                any_bits | address,
+            );
+        }
+        let base = self
+            .base
+            .map_or(0, |reg| wave.scalar(reg.first, reg.dwords));
+        let start = base.wrapping_add(lowest).wrapping_add_signed(offset.into());
+        let size = u32::try_from(highest.checked_sub(lowest)?).ok()? as usize + size;
+        let misaligned = (any_bits | start) as u32 & (self.alignment[space as usize] - 1) != 0;
+        let bounded = space == Space::Lds && self.target.has(Feature::LdsNeedsM0);
+        if misaligned || bounded && start + size as u64 > wave.m0().into() {
+            return None;
+        }
+        let mut offsets = [[0; ROW]; 2];
+        for (offset, address) in offsets.as_flattened_mut().iter_mut().zip(addresses) {
+            *offset = address.wrapping_sub(lowest) as u32;
+        }
+        Some(Window {
+            space,
+            start,
+            size,
+            offsets,
+        })
     }
 
     #[inline]

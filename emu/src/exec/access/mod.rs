@@ -4,6 +4,7 @@
 mod address;
 mod atomic;
 mod buffer;
+mod bulk;
 mod counter;
 mod scalar;
 mod space;
@@ -145,6 +146,9 @@ impl Transfer {
     }
 
     pub fn run(&self, machine: &mut Machine, wave: &mut Wave) -> Outcome {
+        if self.run_bulk(machine, wave).is_some() {
+            return Ok(());
+        }
         let resource = self.address.resource(wave);
         let texel = match (self.kind, &resource) {
             (Kind::Formatted { format, .. }, Some(resource)) => {
