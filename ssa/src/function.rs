@@ -4,6 +4,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use wavelift_mir::{SourceLoc, Symbol};
 
+use crate::builder::ValueTable;
 use crate::{Access, Effect, Format, InputSet, KnownBits, MachineOp, Op};
 
 /// A node, and the value that it computes.
@@ -78,6 +79,8 @@ pub struct Node {
     pub block: Block,
     /// The CLIF instruction that it came from.
     pub loc: SourceLoc,
+    /// What is known of its value. A [`Builder`](crate::Builder) fills it in.
+    pub known: KnownBits,
     arg_count: u32,
     /// The arguments if they fit; otherwise the first is their place in `Function::long_args`.
     args: [Value; INLINE_ARGS],
@@ -86,6 +89,15 @@ pub struct Node {
 const INLINE_ARGS: usize = 3;
 
 impl Node {
+    /// Fills the places of arguments that a node does not have.
+    pub(crate) const NO_ARG: Value = Value(u32::MAX);
+
+    /// The arguments, filled up with [`Self::NO_ARG`], unless there are more than three.
+    #[inline]
+    pub(crate) fn short_args(&self) -> Option<[Value; INLINE_ARGS]> {
+        (self.arg_count as usize <= INLINE_ARGS).then_some(self.args)
+    }
+
     /// The access of a memory operation.
     #[inline]
     pub fn access(&self) -> Access {
@@ -124,10 +136,7 @@ pub struct Edge {
 impl Edge {
     /// An edge that passes `args` to `to`.
     pub fn new(to: Block, args: &[Value]) -> Self {
-        Self {
-            to,
-            args: SmallVec::from_slice(args),
-        }
+        Self { to, args: SmallVec::from_slice(args) }
     }
 }
 
@@ -170,9 +179,7 @@ impl Exit {
             Self::Branch(condition, _) => std::slice::from_ref(condition),
             Self::Return(values) => values.as_slice(),
         };
-        own.iter()
-            .chain(self.edges().iter().flat_map(|edge| &edge.args))
-            .copied()
+        own.iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
     }
 
     /// Replaces every value that it reads.
@@ -252,6 +259,10 @@ pub struct Function {
     pub contract: bool,
     /// `f32` denormals are flushed.
     pub flush_denormals: bool,
+    /// The constants, undefined values and inputs that a builder has made.
+    pub(crate) floating: ValueTable,
+    /// The pure nodes that a builder may reuse.
+    pub(crate) numbered: ValueTable,
     long_args: Vec<Value>,
     spare_blocks: Vec<BlockData>,
 }
@@ -268,6 +279,8 @@ impl Function {
         self.callees.clear();
         self.machine_ops.clear();
         self.long_args.clear();
+        self.floating.clear();
+        self.numbered.clear();
     }
 
     /// Makes an empty block that returns nothing.
@@ -281,7 +294,7 @@ impl Function {
 
     /// Appends a parameter to a block.
     pub fn new_param(&mut self, block: Block, ty: Ty) -> Value {
-        let param = self.new_node(Op::Param, ty, &[], 0, block, SourceLoc::NONE);
+        let param = self.new_node(Op::Param, ty, &[], self.blocks[block].params.len() as u64, block, SourceLoc::NONE);
         self.blocks[block].params.push(param);
         param
     }
@@ -298,9 +311,9 @@ impl Function {
         loc: SourceLoc,
     ) -> Value {
         let inline = match *args {
-            [] => [Value(0); INLINE_ARGS],
-            [a] => [a, Value(0), Value(0)],
-            [a, b] => [a, b, Value(0)],
+            [] => [Node::NO_ARG; INLINE_ARGS],
+[a] => [a, Node::NO_ARG, Node::NO_ARG],
+[a, b] => [a, b, Node::NO_ARG],
             [a, b, c] => [a, b, c],
             _ => {
                 let start = Value(self.long_args.len() as u32);
@@ -309,15 +322,8 @@ impl Function {
             }
         };
         let arg_count = args.len() as u32;
-        self.nodes.push(Node {
-            op,
-            ty,
-            imm,
-            block,
-            loc,
-            arg_count,
-            args: inline,
-        })
+        let known = if op == Op::Const { KnownBits::exactly(imm) } else { KnownBits::unknown(ty) };
+        self.nodes.push(Node { op, ty, imm, block, loc, known, arg_count, args: inline })
     }
 
     /// A node's arguments.
@@ -343,6 +349,27 @@ impl Function {
         }
     }
 
+    /// Gives a node another operation, with at most three arguments, in place.
+    pub(crate) fn rewrite(&mut self, value: Value, op: Op, args: &[Value], imm: u64) {
+        let node = &mut self.nodes[value];
+        (node.op, node.imm, node.arg_count) = (op, imm, args.len() as u32);
+        node.args = std::array::from_fn(|index| args.get(index).copied().unwrap_or(Node::NO_ARG));
+    }
+
+    /// The edge from one block to another. In normal form there is only one.
+    #[inline]
+    pub fn edge(&self, from: Block, to: Block) -> &Edge {
+        let edges = self.blocks[from].exit.edges();
+        &edges[usize::from(edges[0].to != to)]
+    }
+
+    /// As [`Self::edge`], to change.
+    #[inline]
+    pub fn edge_mut(&mut self, from: Block, to: Block) -> &mut Edge {
+        let edges = self.blocks[from].exit.edges_mut();
+        &mut edges[usize::from(edges[0].to != to)]
+    }
+
     /// A value's bits, if it is a constant.
     #[inline]
     pub fn constant(&self, value: Value) -> Option<u64> {
@@ -353,21 +380,19 @@ impl Function {
     /// What is known of a value's bits.
     #[inline]
     pub fn known_bits(&self, value: Value) -> KnownBits {
-        let node = &self.nodes[value];
-        match node.op {
-            Op::Const => KnownBits::exactly(node.imm),
-            _ => KnownBits::unknown(node.ty),
-        }
+        self.nodes[value].known
     }
 
     /// The immediate of an [`Op::Machine`]. Recent equal instructions share one, which lets value
     /// numbering merge them.
-    pub fn intern_machine_op(&mut self, op: MachineOp) -> u64 {
+    pub fn intern_machine_op(&mut self, mut op: MachineOp) -> u64 {
         const SEARCHED: usize = 64;
+        // Further results must stay in its block, so it is neither moved nor merged.
+        if op.op.info().results().len() > 1 {
+            op.effect = op.effect.max(Effect::Convergent);
+        }
         let mut recent = self.machine_ops.iter().enumerate().rev().take(SEARCHED);
-        let index = recent
-            .find(|(_, known)| **known == op)
-            .map(|(index, _)| index);
+        let index = recent.find(|(_, known)| **known == op).map(|(index, _)| index);
         index.unwrap_or_else(|| {
             self.machine_ops.push(op);
             self.machine_ops.len() - 1
@@ -378,12 +403,18 @@ impl Function {
     #[inline]
     pub fn effect(&self, value: Value) -> Effect {
         let node = &self.nodes[value];
-        match node.op {
+        self.effect_of(node.op, node.imm)
+    }
+
+    /// What would keep a node with this operation and immediate in its place.
+    #[inline]
+    pub fn effect_of(&self, op: Op, imm: u64) -> Effect {
+        match op {
             Op::Ballot | Op::ReadFirstLane | Op::ReadLane | Op::PerLane | Op::Result => {
                 Effect::Convergent
             }
-            Op::Machine => self.machine_ops[node.imm as usize].effect,
-            Op::Load if node.access().is_plain() => Effect::Reads,
+            Op::Machine => self.machine_ops[imm as usize].effect,
+            Op::Load if Access::from_bits(imm).is_plain() => Effect::Reads,
             Op::Load
             | Op::Store
             | Op::Atomic(_)
@@ -400,11 +431,7 @@ impl Function {
 
 impl Default for BlockData {
     fn default() -> Self {
-        Self {
-            params: Vec::new(),
-            nodes: Vec::new(),
-            exit: Exit::Return(SmallVec::new()),
-        }
+        Self { params: Vec::new(), nodes: Vec::new(), exit: Exit::Return(SmallVec::new()) }
     }
 }
 

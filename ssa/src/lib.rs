@@ -9,11 +9,15 @@ mod access;
 mod builder;
 mod cfg;
 pub mod expand;
+mod display;
+mod fold;
 mod function;
 mod known_bits;
 pub mod math;
 mod op;
+mod passes;
 mod uniformity;
+mod validate;
 
 pub use access::{Access, Order, Scope, Space};
 pub use builder::Builder;
@@ -25,4 +29,6 @@ pub use known_bits::KnownBits;
 pub use op::{
     AtomicOp, Effect, FloatCond, Format, Input, InputSet, IntCond, MachineOp, Op, Variation,
 };
+pub use passes::{OptLevel, Optimizer};
+pub use validate::validate;
 pub use uniformity::{Home, Uniformity};

@@ -1,5 +1,7 @@
 //! The operations.
 
+use std::hash::{Hash, Hasher};
+
 use wavelift_isa as isa;
 
 use crate::Ty;
@@ -16,7 +18,7 @@ pub enum Op {
     Const,
     /// Any value. Belongs to no block.
     Undef,
-    /// A block parameter.
+    /// A block parameter; its index.
     Param,
     /// Something that the launch provides; see [`Input`]. Belongs to no block.
     Input,
@@ -176,6 +178,53 @@ pub enum Op {
     Call,
 }
 
+impl Op {
+    /// A number for hashing, which all atomic operations share.
+    #[inline]
+    pub(crate) fn code(self) -> u64 {
+        struct Capture(u64);
+        impl Hasher for Capture {
+            fn write(&mut self, bytes: &[u8]) {
+                self.0 = bytes.iter().fold(self.0, |sum, &byte| sum + u64::from(byte));
+            }
+            fn write_isize(&mut self, number: isize) {
+                self.0 = number as u64;
+            }
+            fn finish(&self) -> u64 {
+                self.0
+            }
+        }
+        let mut capture = Capture(0);
+        std::mem::discriminant(&self).hash(&mut capture);
+        capture.finish()
+    }
+
+    /// Whether the low byte of its immediate is a [`Format`].
+    pub fn has_format(self) -> bool {
+        (Self::Fadd.code()..=Self::FloatConvert.code()).contains(&self.code())
+    }
+
+    /// Whether its first two arguments can be exchanged.
+    #[inline]
+    pub fn is_commutative(self) -> bool {
+        use Op::*;
+        matches!(self, Iadd | Imul | Umulhi | Smulhi | UmulWide | SmulWide | And | Or | Xor)
+            || matches!(self, Umin | Umax | Smin | Smax | Fadd | Fmul | Fma)
+    }
+
+    /// Whether its first argument is an address and its immediate an [`Access`](crate::Access).
+    #[inline]
+    pub fn is_access(self) -> bool {
+        matches!(self, Self::Load | Self::Store | Self::Atomic(_) | Self::AtomicCas)
+    }
+
+    /// Whether it is one of the divisions that are expanded before selection.
+    #[inline]
+    pub fn is_division(self) -> bool {
+        matches!(self, Self::Udiv | Self::Sdiv | Self::Urem | Self::Srem)
+    }
+}
+
 /// How a floating-point operation reads its bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -245,6 +294,16 @@ impl IntCond {
     /// Holds exactly when `self` does not.
     pub fn inverse(self) -> Self {
         Self::from_bits(self as u64 ^ 1)
+    }
+
+    /// Whether it orders its operands as signed numbers.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Slt | Self::Sge | Self::Sgt | Self::Sle)
+    }
+
+    /// The same test on unsigned numbers.
+    pub fn unsigned(self) -> Self {
+        if self.is_signed() { Self::from_bits(self as u64 + 4) } else { self }
     }
 
     /// The same test with the operands exchanged.

@@ -1,12 +1,21 @@
 //! Appending to a function, with folding and value numbering on the way.
 
 mod ops;
+mod table;
 
 use smallvec::SmallVec;
 use wavelift_isa::Target;
 use wavelift_mir::SourceLoc;
 
-use crate::{Block, Edge, Exit, Function, Input, KnownBits, Op, Ty, Value};
+use self::table::Key;
+pub(crate) use self::table::ValueTable;
+use crate::{
+    Block, Cfg, Edge, Effect, Exit, FloatCond, Function, Input, IntCond, KnownBits, Node, Op, Ty,
+    Value,
+};
+
+/// Folding rules build nodes, which fold in turn. This bounds the recursion.
+const MAX_FOLD_DEPTH: u32 = 12;
 
 /// Appends nodes to a function's blocks.
 ///
@@ -20,6 +29,9 @@ pub struct Builder<'a> {
     /// The source location of new nodes.
     pub loc: SourceLoc,
     block: Block,
+    /// With dominators, values are reused across blocks.
+    cfg: Option<&'a Cfg>,
+    depth: u32,
 }
 
 impl<'a> Builder<'a> {
@@ -29,12 +41,14 @@ impl<'a> Builder<'a> {
         if func.blocks.is_empty() {
             func.new_block();
         }
-        Self {
-            func,
-            target,
-            loc: SourceLoc::NONE,
-            block: Block::ENTRY,
-        }
+        Self { func, target, loc: SourceLoc::NONE, block: Block::ENTRY, cfg: None, depth: 0 }
+    }
+
+    /// Starts a sweep that lists the blocks' nodes afresh, dominators first. Only nodes that the
+    /// sweep has built, refolded or renumbered are reused.
+    pub(crate) fn for_sweep(func: &'a mut Function, target: Target, cfg: &'a Cfg) -> Self {
+        func.numbered.clear();
+        Self { cfg: Some(cfg), ..Self::new(func, target) }
     }
 
     /// The block that nodes go to.
@@ -71,10 +85,7 @@ impl<'a> Builder<'a> {
         otherwise: Block,
         otherwise_args: &[Value],
     ) {
-        let edges = [
-            Edge::new(then, then_args),
-            Edge::new(otherwise, otherwise_args),
-        ];
+        let edges = [Edge::new(then, then_args), Edge::new(otherwise, otherwise_args)];
         self.func.blocks[self.block].exit = Exit::Branch(condition, edges);
     }
 
@@ -113,18 +124,137 @@ impl<'a> Builder<'a> {
 
     /// Something that the launch provides.
     pub fn input(&mut self, input: Input) -> Value {
-        self.floating(Op::Input, Ty::of_dwords(input.dwords()), input as u64)
+        let ty = Ty::of_dwords(input.dwords());
+        let known = KnownBits::of_input(self.func, self.target, input);
+        if known.max == 0 {
+            return self.const_of(ty, 0);
+        }
+        let value = self.floating(Op::Input, ty, input as u64);
+        self.func.nodes[value].known = known;
+        value
     }
 
+    #[inline]
     fn floating(&mut self, op: Op, ty: Ty, imm: u64) -> Value {
-        self.func
-            .new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE)
+        let key = Key::new(op, ty, &[], imm);
+        let slot = self.func.floating.find(&self.func.nodes, &key);
+        if let Some(value) = self.func.floating.get(slot) {
+            return value;
+        }
+        let value = self.func.new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE);
+        self.func.floating.set(slot, &key, value);
+        value
     }
 
     /// Any operation but a floating one or a parameter; see [`Op`] for its arguments and immediate.
     pub fn emit(&mut self, op: Op, ty: Ty, args: &[Value], imm: u64) -> Value {
-        let value = self.func.new_node(op, ty, args, imm, self.block, self.loc);
+        self.place(op, ty, args, imm, None)
+    }
+
+    /// Lists `value` again, at the end of the current block, unless it now folds or is redundant.
+    pub(crate) fn refold(&mut self, value: Value) -> Value {
+        let Node { op, ty, imm, loc, .. } = self.func[value];
+        let args = SmallVec::<[Value; 8]>::from_slice(self.func.args(value));
+        self.loc = loc;
+        self.place(op, ty, &args, imm, Some(value))
+    }
+
+    /// As [`Self::refold`] for a node that is known not to fold.
+    #[inline]
+    pub(crate) fn renumber(&mut self, value: Value) -> Value {
+        let node = &self.func[value];
+        let args = self.func.args(value);
+        if args.len() <= Key::MAX_ARGS && self.func.effect(value) == Effect::Pure {
+            let key = Key::new(node.op, node.ty, args, node.imm);
+            let slot = self.func.numbered.find(&self.func.nodes, &key);
+            match self.func.numbered.get(slot) {
+                Some(earlier) if self.is_available(earlier) => return earlier,
+                _ => self.func.numbered.set(slot, &key, value),
+            }
+        }
+        self.list(value)
+    }
+
+    /// Lists a node at the end of the current block, as it is.
+    #[inline]
+    pub(crate) fn list(&mut self, value: Value) -> Value {
+        self.func.nodes[value].block = self.block;
         self.func.blocks[self.block].nodes.push(value);
         value
+    }
+
+    /// Whether a listed node is computed on every path to the end of the current block.
+    #[inline]
+    fn is_available(&self, value: Value) -> bool {
+        let home = self.func[value].block;
+        home == self.block
+            || home == Block::ENTRY
+            || self.cfg.is_some_and(|cfg| cfg.dominates(home, self.block))
+    }
+
+    fn place(&mut self, op: Op, ty: Ty, args: &[Value], imm: u64, old: Option<Value>) -> Value {
+        let mut inline = [Value::from_u32(0); Key::MAX_ARGS];
+        let mut imm = imm;
+        let is_short = args.len() <= Key::MAX_ARGS;
+        let args = if is_short {
+            inline.iter_mut().zip(args).for_each(|(slot, &arg)| *slot = arg);
+            self.order_operands(op, &mut inline, &mut imm);
+            &inline[..args.len()]
+        } else {
+            args
+        };
+        if self.depth < MAX_FOLD_DEPTH {
+            self.depth += 1;
+            let folded = self.fold(op, ty, args, imm);
+            self.depth -= 1;
+            if let Some(value) = folded {
+                debug_assert_eq!(self.ty(value), ty, "{op:?} folded to another type");
+                return value;
+            }
+        }
+        let known = KnownBits::of(self.func, op, ty, args, imm);
+        let is_pure = self.func.effect_of(op, imm) == Effect::Pure;
+        if is_pure && known.ones == known.max {
+            return self.const_of(ty, known.ones);
+        }
+        let mut vacancy = None;
+        if is_pure && is_short {
+            let key = Key::new(op, ty, args, imm);
+            let slot = self.func.numbered.find(&self.func.nodes, &key);
+            match self.func.numbered.get(slot) {
+                Some(earlier) if self.is_available(earlier) => return earlier,
+                _ => vacancy = Some((slot, key)),
+            }
+        }
+        let value = match old {
+            Some(value) if is_short => {
+                self.func.rewrite(value, op, args, imm);
+                value
+            }
+            Some(value) => value,
+            None => self.func.new_node(op, ty, args, imm, self.block, self.loc),
+        };
+        self.func.nodes[value].known = known;
+        if let Some((slot, key)) = vacancy {
+            self.func.numbered.set(slot, &key, value);
+        }
+        self.list(value)
+    }
+
+    /// Puts a constant operand second, where the folding rules look for it.
+    #[inline]
+    fn order_operands(&self, op: Op, args: &mut [Value; Key::MAX_ARGS], imm: &mut u64) {
+        let is_ordered = |args: &[Value]| {
+            self.func[args[0]].op != Op::Const || self.func[args[1]].op == Op::Const
+        };
+        if !(op.is_commutative() || matches!(op, Op::Icmp | Op::Fcmp)) || is_ordered(args) {
+            return;
+        }
+        args.swap(0, 1);
+        if op == Op::Icmp {
+            *imm = IntCond::from_bits(*imm).swapped() as u64;
+        } else if op == Op::Fcmp {
+            *imm = *imm & 0xff | u64::from(FloatCond((*imm >> 8) as u8).swapped().0) << 8;
+        }
     }
 }

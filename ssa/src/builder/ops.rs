@@ -181,6 +181,9 @@ impl Builder<'_> {
         if self.ty(a) == Ty::B32 {
             return self.emit(Op::Imul, Ty::B32, &[a, b], 0);
         }
+        if let Some(product) = self.multiply_narrow_factors(a, b) {
+            return product;
+        }
         let (a_lo, a_hi, b_lo, b_hi) = (self.lo(a), self.hi(a), self.lo(b), self.hi(b));
         let low = self.umul_wide(a_lo, b_lo);
         let (left, right) = (self.imul(a_lo, b_hi), self.imul(a_hi, b_lo));
@@ -342,7 +345,7 @@ impl Builder<'_> {
         let op = MachineOp {
             op,
             form: isa::Form::default(),
-            mods: isa::Mods::default(),
+            mods: isa::Mods::plain(op),
             effect: Effect::Pure,
             variation: Variation::AsArguments,
         };
