@@ -18,29 +18,52 @@ impl Display for Ty {
 
 impl Display for Access {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self { space, bytes, offset, .. } = self;
-        write!(f, "{space:?} bytes={bytes} offset={offset} align={}", 1 << self.align_log2)?;
+        let Self {
+            space,
+            bytes,
+            offset,
+            ..
+        } = self;
+        write!(
+            f,
+            "{space:?} bytes={bytes} offset={offset} align={}",
+            1 << self.align_log2
+        )?;
         if self.region != 0 {
             write!(f, " region={}", self.region)?;
         }
         if self.order != Order::Plain {
             write!(f, " {:?} {:?}", self.order, self.scope)?;
         }
-        let flags =
-            [(self.signed, " signed"), (self.invariant, " invariant"), (self.volatile, " volatile")];
-        flags.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, name)| f.write_str(name))
+        let flags = [
+            (self.signed, " signed"),
+            (self.invariant, " invariant"),
+            (self.volatile, " volatile"),
+        ];
+        flags
+            .iter()
+            .filter(|(is_set, _)| *is_set)
+            .try_for_each(|(_, name)| f.write_str(name))
     }
 }
 
 /// Prints the reachable blocks. Floating nodes appear where they are used.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.bytes != 0) {
+        for (index, slot) in self
+            .slots
+            .iter()
+            .enumerate()
+            .filter(|(_, slot)| slot.bytes != 0)
+        {
             writeln!(f, "slot{index}: bytes={} align={}", slot.bytes, slot.align)?;
         }
         for block in self.reachable_blocks() {
             let data = &self.blocks[block];
-            let params = data.params.iter().map(|&param| format!("{param}: {}", self[param].ty));
+            let params = data
+                .params
+                .iter()
+                .map(|&param| format!("{param}: {}", self[param].ty));
             writeln!(f, "{block}({}):", params.collect::<Vec<_>>().join(", "))?;
             for &value in &data.nodes {
                 writeln!(f, "    {}", self.show_node(value))?;
@@ -49,7 +72,11 @@ impl Display for Function {
                 Exit::Jump(edge) => writeln!(f, "    jump {}", self.show_edge(edge))?,
                 Exit::Branch(condition, [then, otherwise]) => {
                     let (then, otherwise) = (self.show_edge(then), self.show_edge(otherwise));
-                    writeln!(f, "    branch {}, {then}, {otherwise}", self.show_use(*condition))?;
+                    writeln!(
+                        f,
+                        "    branch {}, {then}, {otherwise}",
+                        self.show_use(*condition)
+                    )?;
                 }
                 Exit::Return(values) => writeln!(f, "    return({})", self.show_uses(values))?,
             }
@@ -66,8 +93,15 @@ impl Function {
             Ty::VOID if node.op != Op::Call => String::new(),
             ty => format!("{value}: {ty} = "),
         };
-        let text = [format!("{result}{:?}", node.op), self.show_uses(self.args(value)), self.show_immediate(value)];
-        text.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+        let text = [
+            format!("{result}{:?}", node.op),
+            self.show_uses(self.args(value)),
+            self.show_immediate(value),
+        ];
+        text.into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn show_immediate(&self, value: Value) -> String {
@@ -102,7 +136,11 @@ impl Function {
     }
 
     fn show_uses(&self, values: &[Value]) -> String {
-        values.iter().map(|&value| self.show_use(value)).collect::<Vec<_>>().join(", ")
+        values
+            .iter()
+            .map(|&value| self.show_use(value))
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn show_edge(&self, edge: &Edge) -> String {

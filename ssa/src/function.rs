@@ -136,7 +136,10 @@ pub struct Edge {
 impl Edge {
     /// An edge that passes `args` to `to`.
     pub fn new(to: Block, args: &[Value]) -> Self {
-        Self { to, args: SmallVec::from_slice(args) }
+        Self {
+            to,
+            args: SmallVec::from_slice(args),
+        }
     }
 }
 
@@ -179,7 +182,9 @@ impl Exit {
             Self::Branch(condition, _) => std::slice::from_ref(condition),
             Self::Return(values) => values.as_slice(),
         };
-        own.iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
+        own.iter()
+            .chain(self.edges().iter().flat_map(|edge| &edge.args))
+            .copied()
     }
 
     /// Replaces every value that it reads.
@@ -294,7 +299,14 @@ impl Function {
 
     /// Appends a parameter to a block.
     pub fn new_param(&mut self, block: Block, ty: Ty) -> Value {
-        let param = self.new_node(Op::Param, ty, &[], self.blocks[block].params.len() as u64, block, SourceLoc::NONE);
+        let param = self.new_node(
+            Op::Param,
+            ty,
+            &[],
+            self.blocks[block].params.len() as u64,
+            block,
+            SourceLoc::NONE,
+        );
         self.blocks[block].params.push(param);
         param
     }
@@ -312,8 +324,8 @@ impl Function {
     ) -> Value {
         let inline = match *args {
             [] => [Node::NO_ARG; INLINE_ARGS],
-[a] => [a, Node::NO_ARG, Node::NO_ARG],
-[a, b] => [a, b, Node::NO_ARG],
+            [a] => [a, Node::NO_ARG, Node::NO_ARG],
+            [a, b] => [a, b, Node::NO_ARG],
             [a, b, c] => [a, b, c],
             _ => {
                 let start = Value(self.long_args.len() as u32);
@@ -322,8 +334,21 @@ impl Function {
             }
         };
         let arg_count = args.len() as u32;
-        let known = if op == Op::Const { KnownBits::exactly(imm) } else { KnownBits::unknown(ty) };
-        self.nodes.push(Node { op, ty, imm, block, loc, known, arg_count, args: inline })
+        let known = if op == Op::Const {
+            KnownBits::exactly(imm)
+        } else {
+            KnownBits::unknown(ty)
+        };
+        self.nodes.push(Node {
+            op,
+            ty,
+            imm,
+            block,
+            loc,
+            known,
+            arg_count,
+            args: inline,
+        })
     }
 
     /// A node's arguments.
@@ -392,7 +417,9 @@ impl Function {
             op.effect = op.effect.max(Effect::Convergent);
         }
         let mut recent = self.machine_ops.iter().enumerate().rev().take(SEARCHED);
-        let index = recent.find(|(_, known)| **known == op).map(|(index, _)| index);
+        let index = recent
+            .find(|(_, known)| **known == op)
+            .map(|(index, _)| index);
         index.unwrap_or_else(|| {
             self.machine_ops.push(op);
             self.machine_ops.len() - 1
@@ -431,7 +458,11 @@ impl Function {
 
 impl Default for BlockData {
     fn default() -> Self {
-        Self { params: Vec::new(), nodes: Vec::new(), exit: Exit::Return(SmallVec::new()) }
+        Self {
+            params: Vec::new(),
+            nodes: Vec::new(),
+            exit: Exit::Return(SmallVec::new()),
+        }
     }
 }
 

@@ -8,8 +8,8 @@
 mod access;
 mod builder;
 mod cfg;
-pub mod expand;
 mod display;
+pub mod expand;
 mod fold;
 mod function;
 mod known_bits;
@@ -30,5 +30,5 @@ pub use op::{
     AtomicOp, Effect, FloatCond, Format, Input, InputSet, IntCond, MachineOp, Op, Variation,
 };
 pub use passes::{OptLevel, Optimizer};
-pub use validate::validate;
 pub use uniformity::{Home, Uniformity};
+pub use validate::validate;

@@ -41,14 +41,24 @@ impl<'a> Builder<'a> {
         if func.blocks.is_empty() {
             func.new_block();
         }
-        Self { func, target, loc: SourceLoc::NONE, block: Block::ENTRY, cfg: None, depth: 0 }
+        Self {
+            func,
+            target,
+            loc: SourceLoc::NONE,
+            block: Block::ENTRY,
+            cfg: None,
+            depth: 0,
+        }
     }
 
     /// Starts a sweep that lists the blocks' nodes afresh, dominators first. Only nodes that the
     /// sweep has built, refolded or renumbered are reused.
     pub(crate) fn for_sweep(func: &'a mut Function, target: Target, cfg: &'a Cfg) -> Self {
         func.numbered.clear();
-        Self { cfg: Some(cfg), ..Self::new(func, target) }
+        Self {
+            cfg: Some(cfg),
+            ..Self::new(func, target)
+        }
     }
 
     /// The block that nodes go to.
@@ -85,7 +95,10 @@ impl<'a> Builder<'a> {
         otherwise: Block,
         otherwise_args: &[Value],
     ) {
-        let edges = [Edge::new(then, then_args), Edge::new(otherwise, otherwise_args)];
+        let edges = [
+            Edge::new(then, then_args),
+            Edge::new(otherwise, otherwise_args),
+        ];
         self.func.blocks[self.block].exit = Exit::Branch(condition, edges);
     }
 
@@ -141,7 +154,9 @@ impl<'a> Builder<'a> {
         if let Some(value) = self.func.floating.get(slot) {
             return value;
         }
-        let value = self.func.new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE);
+        let value = self
+            .func
+            .new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE);
         self.func.floating.set(slot, &key, value);
         value
     }
@@ -153,7 +168,9 @@ impl<'a> Builder<'a> {
 
     /// Lists `value` again, at the end of the current block, unless it now folds or is redundant.
     pub(crate) fn refold(&mut self, value: Value) -> Value {
-        let Node { op, ty, imm, loc, .. } = self.func[value];
+        let Node {
+            op, ty, imm, loc, ..
+        } = self.func[value];
         let args = SmallVec::<[Value; 8]>::from_slice(self.func.args(value));
         self.loc = loc;
         self.place(op, ty, &args, imm, Some(value))
@@ -197,7 +214,10 @@ impl<'a> Builder<'a> {
         let mut imm = imm;
         let is_short = args.len() <= Key::MAX_ARGS;
         let args = if is_short {
-            inline.iter_mut().zip(args).for_each(|(slot, &arg)| *slot = arg);
+            inline
+                .iter_mut()
+                .zip(args)
+                .for_each(|(slot, &arg)| *slot = arg);
             self.order_operands(op, &mut inline, &mut imm);
             &inline[..args.len()]
         } else {

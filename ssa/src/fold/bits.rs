@@ -58,10 +58,12 @@ impl Builder<'_> {
     fn as_field(&self, value: Value) -> Option<(Value, u32, u32)> {
         let node = &self.func[value];
         match node.op {
-            Op::Ubfe | Op::Sbfe => Some((node.arg(0), node.imm as u32 & 0xff, (node.imm >> 8) as u32)),
-            Op::Ushr | Op::Sshr => {
-                self.shifted(node.op, value).map(|(x, count)| (x, count, 32 - count))
+            Op::Ubfe | Op::Sbfe => {
+                Some((node.arg(0), node.imm as u32 & 0xff, (node.imm >> 8) as u32))
             }
+            Op::Ushr | Op::Sshr => self
+                .shifted(node.op, value)
+                .map(|(x, count)| (x, count, 32 - count)),
             _ => None,
         }
     }
@@ -73,7 +75,8 @@ impl Builder<'_> {
         if a.1.min(a.2) != 0 || b.1.min(b.2) != 0 || set != b.1 | b.2 {
             return None;
         }
-        let conditions = [a, b].map(|(flag, then, _)| if then == 0 { self.not(flag) } else { flag });
+        let conditions =
+            [a, b].map(|(flag, then, _)| if then == 0 { self.not(flag) } else { flag });
         let combined = self.emit(op, Ty::BOOL, &conditions, 0);
         let (set, zero) = (self.const32(set as u32), self.const32(0));
         Some(self.select(combined, set, zero))
@@ -95,7 +98,9 @@ impl Builder<'_> {
             return self.fold_choice(Op::Or, Ty::B32, a, b, 0);
         }
         for (left, right) in [(a, b), (b, a)] {
-            let Some((high, up)) = self.shifted(Op::Shl, left) else { continue };
+            let Some((high, up)) = self.shifted(Op::Shl, left) else {
+                continue;
+            };
             if let Some((low, down)) = self.shifted(Op::Ushr, right)
                 && up + down == 32
             {
@@ -144,7 +149,11 @@ impl Builder<'_> {
     }
 
     fn fold_shift32(&mut self, op: Op, a: Value, count: u32) -> Option<Value> {
-        let needed = if op == Op::Shl { DWORD >> count } else { DWORD << count & DWORD };
+        let needed = if op == Op::Shl {
+            DWORD >> count
+        } else {
+            DWORD << count & DWORD
+        };
         let peeled = self.peel(a, needed);
         if peeled != a {
             let count = self.const32(count);
@@ -176,7 +185,9 @@ impl Builder<'_> {
                 let (x, up) = self.shifted(Op::Shl, a)?;
                 match op {
                     Op::Ushr if up <= count => Some(self.ubfe(x, count - up, 32 - count)),
-                    Op::Ushr if self.known_bits(x).fits(32 - up) => Some(self.shl_imm(x, up - count)),
+                    Op::Ushr if self.known_bits(x).fits(32 - up) => {
+                        Some(self.shl_imm(x, up - count))
+                    }
                     Op::Sshr if up <= count => Some(self.sbfe(x, count - up, 32 - count)),
                     _ => None,
                 }
@@ -246,7 +257,12 @@ impl Builder<'_> {
         Some(self.emit(op, Ty::B64, &[x, factor], 0))
     }
 
-    pub(super) fn fold_funnel_shift(&mut self, high: Value, low: Value, count: Value) -> Option<Value> {
+    pub(super) fn fold_funnel_shift(
+        &mut self,
+        high: Value,
+        low: Value,
+        count: Value,
+    ) -> Option<Value> {
         let Some(bits) = self.constant(count) else {
             let peeled = self.peel(count, 31);
             return (peeled != count).then(|| self.funnel_shr(high, low, peeled));
@@ -255,10 +271,18 @@ impl Builder<'_> {
         if bits == 0 || self.known_bits(high).trailing_zeros() >= bits {
             return Some(self.ushr_imm(low, bits));
         }
-        self.known_bits(low).fits(bits).then(|| self.shl_imm(high, 32 - bits))
+        self.known_bits(low)
+            .fits(bits)
+            .then(|| self.shl_imm(high, 32 - bits))
     }
 
-    pub(super) fn fold_field(&mut self, op: Op, a: Value, offset: u32, width: u32) -> Option<Value> {
+    pub(super) fn fold_field(
+        &mut self,
+        op: Op,
+        a: Value,
+        offset: u32,
+        width: u32,
+    ) -> Option<Value> {
         let field = |offset: u32| u64::from(offset | width << 8);
         let known = self.known_bits(a);
         if op == Op::Sbfe {
@@ -282,7 +306,10 @@ impl Builder<'_> {
         {
             return Some(self.emit(op, Ty::B32, &[x], field(start + offset)));
         }
-        if let Some((x, count)) = self.shifted(Op::Shl, a).filter(|&(_, count)| count <= offset) {
+        if let Some((x, count)) = self
+            .shifted(Op::Shl, a)
+            .filter(|&(_, count)| count <= offset)
+        {
             return Some(self.emit(op, Ty::B32, &[x], field(offset - count)));
         }
         if let Some((_, high)) = self.binary(Op::PackHalves, a).filter(|_| offset >= 16) {

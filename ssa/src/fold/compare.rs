@@ -47,7 +47,9 @@ impl Builder<'_> {
         if ty == Ty::B64 {
             let narrow = match both_fit(32) {
                 true => Some(condition.unsigned()),
-                false => (self.fits_signed_dword(a) && self.fits_signed_dword(b)).then_some(condition),
+                false => {
+                    (self.fits_signed_dword(a) && self.fits_signed_dword(b)).then_some(condition)
+                }
             };
             if let Some(condition) = narrow {
                 let (a, b) = (self.lo(a), self.lo(b));
@@ -84,12 +86,22 @@ impl Builder<'_> {
             (may_be_equal, Ordering::Equal),
             (known_a.max > known_b.ones, Ordering::Greater),
         ];
-        let may_give = |outcome| orders.iter().any(|&(may, order)| may && holds(condition, order) == outcome);
+        let may_give = |outcome| {
+            orders
+                .iter()
+                .any(|&(may, order)| may && holds(condition, order) == outcome)
+        };
         let may_hold = may_give(true);
         (may_hold != may_give(false)).then_some(may_hold)
     }
 
-    pub(super) fn fold_select(&mut self, ty: Ty, condition: Value, a: Value, b: Value) -> Option<Value> {
+    pub(super) fn fold_select(
+        &mut self,
+        ty: Ty,
+        condition: Value,
+        a: Value,
+        b: Value,
+    ) -> Option<Value> {
         if let Some(holds) = self.constant(condition) {
             return Some(if holds != 0 { a } else { b });
         }
@@ -104,7 +116,11 @@ impl Builder<'_> {
         }
         let outcome = |value: Value, index| {
             let node = &self.func[value];
-            if node.op == Op::Select && node.arg(0) == condition { node.arg(index) } else { value }
+            if node.op == Op::Select && node.arg(0) == condition {
+                node.arg(index)
+            } else {
+                value
+            }
         };
         let (then, otherwise) = (outcome(a, 1), outcome(b, 2));
         if (then, otherwise) != (a, b) {

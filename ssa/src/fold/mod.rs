@@ -7,6 +7,8 @@ mod arithmetic;
 mod bits;
 mod compare;
 mod evaluate;
+#[cfg(test)]
+mod tests;
 mod tuple;
 
 pub(crate) use evaluate::evaluate;
@@ -46,7 +48,9 @@ impl Builder<'_> {
             Op::Icmp => self.fold_icmp(IntCond::from_bits(imm), a, args[1]),
             Op::Select => self.fold_select(ty, a, args[1], args[2]),
             Op::Fneg => self.unary(op, a).filter(|_| self.func[a].imm == imm),
-            Op::Fabs if matches!(self.func[a].op, Op::Fneg | Op::Fabs) && self.func[a].imm == imm => {
+            Op::Fabs
+                if matches!(self.func[a].op, Op::Fneg | Op::Fabs) && self.func[a].imm == imm =>
+            {
                 Some(self.fabs(Format::from_bits(imm), self.func[a].arg(0)))
             }
             Op::SintToFloat if self.known_bits(a).fits(31) => {
@@ -107,7 +111,11 @@ impl Builder<'_> {
         if node.op != Op::Select {
             return None;
         }
-        Some((node.arg(0), self.constant(node.arg(1))?, self.constant(node.arg(2))?))
+        Some((
+            node.arg(0),
+            self.constant(node.arg(1))?,
+            self.constant(node.arg(2))?,
+        ))
     }
 
     /// Applies an operation to both outcomes of a choice between constants. CLIF's booleans are

@@ -24,7 +24,11 @@ impl Location {
         };
         let unused = 64 - node.ty.bits();
         let offset = (constant.wrapping_add(access.offset as u64) << unused) as i64 >> unused;
-        Self { base, offset, access }
+        Self {
+            base,
+            offset,
+            access,
+        }
     }
 
     /// Whether a lane's two accesses may overlap.

@@ -31,12 +31,19 @@ impl DeadCode {
             self.mark_inputs(func, cfg, value);
         }
         for &block in cfg.order() {
-            func.blocks[block].nodes.retain(|&value| self.uses[value] != 0);
+            func.blocks[block]
+                .nodes
+                .retain(|&value| self.uses[value] != 0);
             if block != Block::ENTRY {
                 self.remove_params(func, cfg, block);
             }
         }
-        for (slot, _) in func.slots.iter_mut().zip(&self.slot_is_used).filter(|(_, used)| !**used) {
+        for (slot, _) in func
+            .slots
+            .iter_mut()
+            .zip(&self.slot_is_used)
+            .filter(|(_, used)| !**used)
+        {
             slot.bytes = 0;
         }
     }
@@ -79,13 +86,19 @@ impl DeadCode {
     }
 
     fn remove_params(&self, func: &mut Function, cfg: &Cfg, block: Block) {
-        if func.blocks[block].params.iter().all(|&param| self.uses[param] != 0) {
+        if func.blocks[block]
+            .params
+            .iter()
+            .all(|&param| self.uses[param] != 0)
+        {
             return;
         }
         let mut params = std::mem::take(&mut func.blocks[block].params);
         for &pred in cfg.preds(block) {
             let mut is_used = params.iter().map(|&param| self.uses[param] != 0);
-            func.edge_mut(pred, block).args.retain(|_| is_used.next() == Some(true));
+            func.edge_mut(pred, block)
+                .args
+                .retain(|_| is_used.next() == Some(true));
         }
         params.retain(|&param| self.uses[param] != 0);
         for (index, &param) in params.iter().enumerate() {

@@ -58,13 +58,18 @@ impl KnownMemory {
     }
 
     fn slot(location: &Location) -> usize {
-        let mixed = (location.base.as_u32() << 16 ^ location.offset as u32).wrapping_mul(0x9e37_79b9);
+        let mixed =
+            (location.base.as_u32() << 16 ^ location.offset as u32).wrapping_mul(0x9e37_79b9);
         (mixed >> (32 - REMEMBERED.ilog2())) as usize
     }
 
     fn remember(&mut self, b: &Builder, location: &Location, access: Value) {
         let time = self.stores.len() as u32;
-        self.contents[Self::slot(location)] = Some(Content { access, block: b.block(), time });
+        self.contents[Self::slot(location)] = Some(Content {
+            access,
+            block: b.block(),
+            time,
+        });
     }
 
     #[inline]
@@ -81,12 +86,18 @@ impl KnownMemory {
         let is_intact = wanted.access.invariant
             || content.time >= self.valid_from
                 && since.len() <= MAX_STORES_CROSSED
-                && !since.iter().any(|&store| Location::of(b.func, store).may_overlap(wanted));
+                && !since
+                    .iter()
+                    .any(|&store| Location::of(b.func, store).may_overlap(wanted));
         if !is_intact {
             return None;
         }
         let node = &b.func[content.access];
-        let data = if node.op == Op::Store { node.arg(1) } else { content.access };
+        let data = if node.op == Op::Store {
+            node.arg(1)
+        } else {
+            content.access
+        };
         let data = b.extract(data, 0, wanted.access.ty().dwords());
         let bits = u32::from(wanted.access.bytes) * 8;
         Some(match wanted.access.signed {

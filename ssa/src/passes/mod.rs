@@ -37,7 +37,12 @@ pub struct Optimizer {
 
 impl Optimizer {
     /// Leaves a function in normal form, without divisions or dead nodes.
-    pub fn run(&mut self, target: &Target, func: &mut Function, level: OptLevel) -> Result<(), LoopsTooDeep> {
+    pub fn run(
+        &mut self,
+        target: &Target,
+        func: &mut Function,
+        level: OptLevel,
+    ) -> Result<(), LoopsTooDeep> {
         self.rewriter.clear();
         self.cfg.normalize(func)?;
         checkpoint("translation", func);
@@ -64,10 +69,21 @@ impl Optimizer {
     }
 
     /// Returns whether a division is left.
-    fn simplify(&mut self, target: Target, func: &mut Function, expand_divisions: bool) -> Result<bool, LoopsTooDeep> {
+    fn simplify(
+        &mut self,
+        target: Target,
+        func: &mut Function,
+        expand_divisions: bool,
+    ) -> Result<bool, LoopsTooDeep> {
         let mut has_division = false;
         for _ in 0..MAX_SIMPLIFY_SWEEPS {
-            let outcome = self.simplify.run(func, target, &self.cfg, &mut self.rewriter, expand_divisions);
+            let outcome = self.simplify.run(
+                func,
+                target,
+                &self.cfg,
+                &mut self.rewriter,
+                expand_divisions,
+            );
             has_division = outcome.has_division;
             if outcome.removed_edge {
                 self.cfg.normalize(func)?;

@@ -11,12 +11,20 @@ const MAX_FLAG_PREDS: usize = 4;
 
 /// Replaces the parameters that always have one value, learns the bits of the others, and gives
 /// them the narrowest type that holds them. `preds` are the predecessors that still lead here.
-pub(super) fn simplify(b: &mut Builder, cfg: &Cfg, rewriter: &mut Rewriter, block: Block, preds: &[Block]) {
+pub(super) fn simplify(
+    b: &mut Builder,
+    cfg: &Cfg,
+    rewriter: &mut Rewriter,
+    block: Block,
+    preds: &[Block],
+) {
     let heads = cfg.loop_headed_by(block);
     let forward_preds = if heads.is_some() { &preds[..1] } else { preds };
     for index in 0..b.func.blocks[block].params.len() {
         let param = b.func.blocks[block].params[index];
-        let mut incoming = forward_preds.iter().map(|&pred| b.func.edge(pred, block).args[index]);
+        let mut incoming = forward_preds
+            .iter()
+            .map(|&pred| b.func.edge(pred, block).args[index]);
         let Some(first) = incoming.next() else { return };
         let carried = heads.map(|this| b.func.edge(cfg[this].latch, block).args[index]);
         let is_kept = |carried| carried == param || rewriter.resolve(carried) == first;
@@ -25,14 +33,21 @@ pub(super) fn simplify(b: &mut Builder, cfg: &Cfg, rewriter: &mut Rewriter, bloc
             continue;
         }
         let ty = b.ty(param);
-        let entering = incoming.fold(b.known_bits(first), |known, arg| known.either(b.known_bits(arg)));
+        let entering = incoming.fold(b.known_bits(first), |known, arg| {
+            known.either(b.known_bits(arg))
+        });
         let known = match heads {
             _ if ty != Ty::B32 && ty != Ty::B64 => continue,
             Some(this) => carried_bits(b.func, cfg, rewriter, this, index, entering),
             None => entering,
         };
         let old = b.known_bits(param);
-        let known = KnownBits::new(ty, known.zeros | old.zeros, known.ones | old.ones, known.max.min(old.max));
+        let known = KnownBits::new(
+            ty,
+            known.zeros | old.zeros,
+            known.ones | old.ones,
+            known.max.min(old.max),
+        );
         if known != old {
             b.func.nodes[param].known = known;
             rewriter.touch(param);
@@ -80,14 +95,20 @@ fn is_boolean(func: &Function, cfg: &Cfg, value: Value, assumed: Value, depth: u
     match node.op {
         _ if value == assumed => true,
         Op::Const => node.imm <= 1,
-        Op::Select => node.known.max <= 1 && func[node.arg(1)].op == Op::Const && func[node.arg(2)].op == Op::Const,
+        Op::Select => {
+            node.known.max <= 1
+                && func[node.arg(1)].op == Op::Const
+                && func[node.arg(2)].op == Op::Const
+        }
         Op::And | Op::Or | Op::Xor => follows(node.arg(0)) && follows(node.arg(1)),
         Op::Param if node.block != Block::ENTRY => {
             let preds = cfg.preds(node.block);
             let index = node.imm as usize;
             let passes_boolean = |&pred: &Block| {
                 let mut edges = func.blocks[pred].exit.edges().iter();
-                edges.find(|edge| edge.to == node.block).is_none_or(|edge| follows(edge.args[index]))
+                let edge = edges.find(|edge| edge.to == node.block);
+                edge.and_then(|edge| edge.args.get(index))
+                    .is_none_or(|&arg| follows(arg))
             };
             preds.len() <= MAX_FLAG_PREDS && preds.iter().all(passes_boolean)
         }
@@ -95,16 +116,46 @@ fn is_boolean(func: &Function, cfg: &Cfg, value: Value, assumed: Value, depth: u
     }
 }
 
-fn narrow_to_dword(b: &mut Builder, cfg: &Cfg, rewriter: &mut Rewriter, block: Block, preds: &[Block], index: usize) {
+fn narrow_to_dword(
+    b: &mut Builder,
+    cfg: &Cfg,
+    rewriter: &mut Rewriter,
+    block: Block,
+    preds: &[Block],
+    index: usize,
+) {
     let old = b.func.blocks[block].params[index];
-    let new = add_param(b, cfg, rewriter, block, preds, index, (Op::Extract, Ty::B32, 0));
+    let new = add_param(
+        b,
+        cfg,
+        rewriter,
+        block,
+        preds,
+        index,
+        (Op::Extract, Ty::B32, 0),
+    );
     b.func.nodes[new].known = b.known_bits(old);
     rewriter.replace(old, b.zext64(new));
 }
 
-fn narrow_to_boolean(b: &mut Builder, cfg: &Cfg, rewriter: &mut Rewriter, block: Block, preds: &[Block], index: usize) {
+fn narrow_to_boolean(
+    b: &mut Builder,
+    cfg: &Cfg,
+    rewriter: &mut Rewriter,
+    block: Block,
+    preds: &[Block],
+    index: usize,
+) {
     let old = b.func.blocks[block].params[index];
-    let new = add_param(b, cfg, rewriter, block, preds, index, (Op::Icmp, Ty::BOOL, IntCond::Ne as u64));
+    let new = add_param(
+        b,
+        cfg,
+        rewriter,
+        block,
+        preds,
+        index,
+        (Op::Icmp, Ty::BOOL, IntCond::Ne as u64),
+    );
     rewriter.replace(old, b.bool_to_int(new));
 }
 

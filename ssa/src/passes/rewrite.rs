@@ -58,7 +58,11 @@ impl Rewriter {
     /// Lists a new node at the end of a block that the sweep has yet to relist.
     pub fn append_unvisited(&mut self, b: &mut Builder, block: Block, value: Value) {
         let is_taken = block == b.block();
-        let nodes = if is_taken { &mut self.old_nodes } else { &mut b.func.blocks[block].nodes };
+        let nodes = if is_taken {
+            &mut self.old_nodes
+        } else {
+            &mut b.func.blocks[block].nodes
+        };
         nodes.push(value);
         self.touch(value);
     }
@@ -66,7 +70,11 @@ impl Rewriter {
     /// Passes each node taken to `visit`, with whether it has changed. `visit` lists the node or
     /// builds what stands for it, and returns that.
     #[inline]
-    pub fn relist(&mut self, b: &mut Builder, mut visit: impl FnMut(&mut Builder, Value, bool) -> Value) {
+    pub fn relist(
+        &mut self,
+        b: &mut Builder,
+        mut visit: impl FnMut(&mut Builder, Value, bool) -> Value,
+    ) {
         let block = b.block();
         for index in 0..self.old_nodes.len() {
             let value = self.old_nodes[index];
@@ -78,6 +86,8 @@ impl Rewriter {
                 self.replace(value, new);
             }
         }
-        b.func.blocks[block].exit.map_uses(|value| self.resolve(value));
+        b.func.blocks[block]
+            .exit
+            .map_uses(|value| self.resolve(value));
     }
 }

@@ -54,7 +54,9 @@ impl Simplify {
             }
             rewriter.take_nodes(b, block);
             self.enter(b, cfg, rewriter, block);
-            rewriter.relist(b, |b, value, changed| self.visit(b, cfg, value, changed, expand_divisions));
+            rewriter.relist(b, |b, value, changed| {
+                self.visit(b, cfg, value, changed, expand_divisions)
+            });
             self.leave(b, cfg, rewriter, block);
         }
         rewriter.clear();
@@ -64,9 +66,17 @@ impl Simplify {
     fn enter(&mut self, b: &mut Builder, cfg: &Cfg, rewriter: &mut Rewriter, block: Block) {
         let is_header = cfg.loop_headed_by(block).is_some();
         let leads_here = |&&pred: &&Block| {
-            self.is_reached[pred] && b.func.blocks[pred].exit.edges().iter().any(|edge| edge.to == block)
+            self.is_reached[pred]
+                && b.func.blocks[pred]
+                    .exit
+                    .edges()
+                    .iter()
+                    .any(|edge| edge.to == block)
         };
-        let preds = cfg.preds(block).iter().filter(|pred| is_header || leads_here(pred));
+        let preds = cfg
+            .preds(block)
+            .iter()
+            .filter(|pred| is_header || leads_here(pred));
         self.preds.clear();
         self.preds.extend(preds);
         if is_header {
@@ -81,21 +91,38 @@ impl Simplify {
     }
 
     #[inline]
-    fn visit(&mut self, b: &mut Builder, cfg: &Cfg, value: Value, changed: bool, expand: bool) -> Value {
+    fn visit(
+        &mut self,
+        b: &mut Builder,
+        cfg: &Cfg,
+        value: Value,
+        changed: bool,
+        expand: bool,
+    ) -> Value {
         let op = b.func[value].op;
         match b.func.effect(value) {
             Effect::Pure if op.is_division() => {
                 let folded = b.refold(value);
                 self.outcome.has_division |= !expand;
-                if expand { super::divisions::expand_within(b, folded) } else { folded }
+                if expand {
+                    super::divisions::expand_within(b, folded)
+                } else {
+                    folded
+                }
             }
             Effect::Pure | Effect::Convergent if changed => b.refold(value),
             Effect::Pure => b.renumber(value),
-            Effect::Reads if op == Op::Load => self.memory.load(b, cfg, value).unwrap_or_else(|| b.list(value)),
+            Effect::Reads if op == Op::Load => self
+                .memory
+                .load(b, cfg, value)
+                .unwrap_or_else(|| b.list(value)),
             Effect::Convergent | Effect::Reads => b.list(value),
             Effect::Writes => {
                 match op {
-                    Op::TrapIf if self.decide(b.func, cfg, b.block(), b.func[value].arg(0)) == Some(false) => {
+                    Op::TrapIf
+                        if self.decide(b.func, cfg, b.block(), b.func[value].arg(0))
+                            == Some(false) =>
+                    {
                         return value;
                     }
                     Op::TrapIf => self.decided[b.func[value].arg(0)] = Some((b.block(), false)),
@@ -109,7 +136,9 @@ impl Simplify {
 
     fn decide(&self, func: &Function, cfg: &Cfg, block: Block, condition: Value) -> Option<bool> {
         let decided = self.decided[condition].filter(|&(from, _)| cfg.dominates(from, block));
-        func.constant(condition).map(|bits| bits != 0).or(decided.map(|(_, holds)| holds))
+        func.constant(condition)
+            .map(|bits| bits != 0)
+            .or(decided.map(|(_, holds)| holds))
     }
 
     fn leave(&mut self, b: &mut Builder, cfg: &Cfg, rewriter: &Rewriter, block: Block) {
@@ -117,9 +146,13 @@ impl Simplify {
             let inverse = b.unary(Op::Not, condition);
             let decided = self.decide(b.func, cfg, block, condition);
             let exit = &mut b.func.blocks[block].exit;
-            let Exit::Branch(condition, edges) = exit else { return };
+            let Exit::Branch(condition, edges) = exit else {
+                return;
+            };
             let taken = decided.map(|holds| usize::from(!holds));
-            if let Some(taken) = taken.filter(|&taken| keeps_loops(cfg, block, edges[taken].to, edges[1 - taken].to)) {
+            if let Some(taken) =
+                taken.filter(|&taken| keeps_loops(cfg, block, edges[taken].to, edges[1 - taken].to))
+            {
                 *exit = Exit::Jump(edges[taken].clone());
                 self.outcome.removed_edge = true;
             } else if let Some(inverse) = inverse {
@@ -131,7 +164,8 @@ impl Simplify {
             self.is_reached[edge.to] = true;
             if cfg.position(edge.to) <= cfg.position(block) {
                 let mut carried = b.func.blocks[edge.to].params.iter().zip(&edge.args);
-                self.outcome.has_idle_param |= carried.any(|(&param, &arg)| param == arg && rewriter.resolve(param) == param);
+                self.outcome.has_idle_param |=
+                    carried.any(|(&param, &arg)| param == arg && rewriter.resolve(param) == param);
             }
         }
     }
@@ -140,9 +174,14 @@ impl Simplify {
 /// Whether dropping an edge leaves every block in the loops that it was in, apart from a loop that
 /// goes altogether. A block that fell out of its loop would be run by other groups of lanes.
 fn keeps_loops(cfg: &Cfg, from: Block, kept: Block, dropped: Block) -> bool {
-    let Some(this) = cfg.loop_of(from) else { return true };
+    let Some(this) = cfg.loop_of(from) else {
+        return true;
+    };
     if cfg.loop_contains(this, kept) {
         return cfg.loop_contains(this, dropped) || cfg[this].parent.is_none();
     }
-    cfg.dominates(from, cfg[this].latch) && cfg[this].parent.is_none_or(|parent| cfg.loop_contains(parent, kept))
+    cfg.dominates(from, cfg[this].latch)
+        && cfg[this]
+            .parent
+            .is_none_or(|parent| cfg.loop_contains(parent, kept))
 }
