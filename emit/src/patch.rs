@@ -3,7 +3,7 @@
 
 use wavelift_isa::flow::{Solver, State};
 use wavelift_isa::{Inst, Traits};
-use wavelift_mir::{Code, Link, Placed};
+use wavelift_mir::{Code, Link, Placed, Span};
 
 /// The instructions to insert, each with the index of the one that it goes before.
 #[derive(Debug, Default)]
@@ -35,15 +35,6 @@ pub(crate) trait Visitor {
     }
 }
 
-/// Where a region's insertions are in the list.
-#[derive(Clone, Copy, Debug, Default)]
-struct Patch {
-    start: u32,
-    /// Those from here on come after the region's last instruction.
-    tail: u32,
-    end: u32,
-}
-
 /// Runs a [`Visitor`], and keeps its buffers between functions.
 #[derive(Debug, Default)]
 pub(crate) struct Patcher<S> {
@@ -54,7 +45,8 @@ pub(crate) struct Patcher<S> {
     regions: Vec<u32>,
     /// For each region that starts an innermost loop, the end of the loop; otherwise zero.
     loop_ends: Vec<u32>,
-    patches: Vec<Patch>,
+    /// Where each region's insertions are in the list.
+    patches: Vec<Span>,
     insertions: Insertions,
     spare: Vec<Placed>,
 }
@@ -75,7 +67,7 @@ impl<S: State> Patcher<S> {
         let insts = &code.insts[..];
         out.list.clear();
         patches.clear();
-        patches.resize(starts.len(), Patch::default());
+        patches.resize(starts.len(), Span::default());
         solver.solve(
             starts,
             |state| visitor.enter(state),
@@ -96,7 +88,7 @@ impl<S: State> Patcher<S> {
                         break;
                     }
                 }
-                let tail = out.list.len() as u32;
+
                 if falls_through {
                     if loop_ends[region + 1] != 0 {
                         out.position = end as u32;
@@ -108,9 +100,8 @@ impl<S: State> Patcher<S> {
                     }
                     edges.reach(region + 1, state);
                 }
-                patches[region] = Patch {
+                patches[region] = Span {
                     start,
-                    tail,
                     end: out.list.len() as u32,
                 };
             },
@@ -151,7 +142,7 @@ impl<S: State> Patcher<S> {
         starts.clear();
         starts.push(0);
         for (block, &start) in code.block_starts.iter().enumerate() {
-            if regions[block] == TARGET {
+            if regions[block] == TARGET && block > 0 {
                 loop_ends[starts.len()] = loop_ends[block + 1];
                 starts.push(start);
             }
@@ -163,25 +154,25 @@ impl<S: State> Patcher<S> {
     fn splice(&mut self, code: &mut Code) {
         let (old, new) = (&code.insts, &mut self.spare);
         new.clear();
-        let mut blocks = code.block_starts.iter_mut().peekable();
+        let mut blocks = code.block_starts.iter_mut().zip(&self.regions).peekable();
         let mut copied = 0;
-        // Copies up to `end`, and moves the blocks that start before it or, if asked, at it.
-        let mut copy_to = |new: &mut Vec<Placed>, end: u32, starts_blocks: bool| loop {
-            let block = blocks.next_if(|start| **start < end + u32::from(starts_blocks));
-            let stop = block.as_ref().map_or(end, |start| **start) as usize;
+        // Copies up to `end`, and moves the blocks that start by then, as far as `region`'s.
+        let mut copy_to = |new: &mut Vec<Placed>, end: u32, region: u32| loop {
+            let block =
+                blocks.next_if(|(start, in_region)| **start <= end && **in_region <= region);
+            let stop = block.as_ref().map_or(end, |(start, _)| **start) as usize;
             for run in old[copied..stop].split(|placed| matches!(placed.link, Link::Drain(_))) {
                 new.extend_from_slice(run);
             }
             copied = stop;
             match block {
-                Some(start) => *start = new.len() as u32,
+                Some((start, _)) => *start = new.len() as u32,
                 None => break,
             }
         };
-        for patch in &self.patches {
-            for index in patch.start..patch.end {
-                let (position, inst) = self.insertions.list[index as usize];
-                copy_to(new, position, index < patch.tail);
+        for (region, patch) in (0..).zip(&self.patches) {
+            for &(position, inst) in &self.insertions.list[patch.range()] {
+                copy_to(new, position, region);
                 new.push(Placed {
                     inst,
                     link: Link::None,
@@ -189,7 +180,7 @@ impl<S: State> Patcher<S> {
                 });
             }
         }
-        copy_to(new, old.len() as u32, true);
+        copy_to(new, old.len() as u32, u32::MAX);
         std::mem::swap(&mut code.insts, new);
     }
 }

@@ -151,9 +151,10 @@ impl Pipeline {
 
     fn check_cross_lane(&self, inst: &Inst, found: &mut Hazards) {
         if self.recent.cmpx && is_permlane(inst.op) {
+            // Its own source is a register that no load can be writing.
             found
                 .require(Rule::CmpxThenPermlane)
-                .insert(Extra::VectorMove);
+                .move_in_place(inst.sources()[0].reg());
         }
         if inst.info().is(Traits::WMMA) {
             let inputs = if inst.info().is(Traits::SPARSE) { 3 } else { 2 };
@@ -181,7 +182,7 @@ impl Pipeline {
         if self.recent.cmpx || !self.wmma_results.is_empty() {
             found
                 .advise(Rule::UnsettledAtCall)
-                .insert(Extra::VectorMove);
+                .insert(Extra::VectorCompare);
         }
         found
             .advise(Rule::UnsettledAtCall)

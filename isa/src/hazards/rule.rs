@@ -107,8 +107,8 @@ impl AluWait {
 pub(super) enum Extra {
     /// `v_nop`.
     VectorNop,
-    /// `v_mov_b32 v0, v0`.
-    VectorMove,
+    /// `v_cmp_eq_u32 null, 0, 0`, a real vector instruction that touches no register.
+    VectorCompare,
     /// `s_mov_b32 null, 0`.
     ScalarMove,
     /// A wait for all stores.
@@ -128,6 +128,8 @@ pub struct Hazards {
     /// A bit for each [`Extra`].
     extras: u8,
     alu: AluWait,
+    /// A VGPR to copy onto itself.
+    moved: Option<Reg>,
 }
 
 /// A rule, about to be given its cure. An empty cure means that it is not broken.
@@ -177,11 +179,13 @@ impl Hazards {
         if has(Extra::ScalarMove) {
             emit(Inst::new(Op::s_mov_b32, &[Reg::NULL.into(), Operand::ZERO]));
         }
-        if has(Extra::VectorMove) {
-            emit(
-                Inst::new(Op::v_mov_b32, &[Reg::vgpr(0, 1).into(); 2])
-                    .with_form(crate::Form::Short),
-            );
+        if let Some(reg) = self.moved {
+            emit(Inst::new(Op::v_mov_b32, &[reg.into(); 2]).with_form(crate::Form::Short));
+        } else if has(Extra::VectorCompare) {
+            emit(Inst::new(
+                Op::v_cmp_eq_u32,
+                &[Reg::NULL.into(), Operand::ZERO, Operand::ZERO],
+            ));
         } else if has(Extra::VectorNop) {
             emit(Inst::new(Op::v_nop, &[]).with_form(crate::Form::Short));
         }
@@ -247,6 +251,10 @@ impl<'a> Breach<'a> {
         if !wait.is_empty() {
             self.record().alu |= wait;
         }
+    }
+
+    pub(super) fn move_in_place(self, reg: Option<Reg>) {
+        self.record().moved = reg;
     }
 
     pub(super) fn insert(self, extra: Extra) {

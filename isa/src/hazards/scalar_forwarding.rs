@@ -171,31 +171,35 @@ impl Scalars {
 
     fn advance_gfx11(&mut self, inst: &Inst, target: Target) {
         let info = inst.info();
+        let written = affected(inst.results(), info.implicit_writes, target);
+        if written != 0 {
+            let at_risk = |class| {
+                if info.class == class {
+                    written & (self.exposed | self.inherited)
+                } else {
+                    0
+                }
+            };
+            let (by_valu, by_salu) = (at_risk(Class::Valu), at_risk(Class::Salu));
+            self.by_valu = self.by_valu & !written | by_valu;
+            self.by_salu = self.by_salu & !written | by_salu;
+            self.doubtful = self.doubtful & !written | (by_valu | by_salu) & !self.exposed;
+            self.exposed &= !written;
+            self.inherited &= !written;
+        }
+        // An instruction that reads a mask and writes it endangers only the next write.
         if info.class == Class::Valu {
-            let is_mask = info
+            let has_mask = info
                 .sources()
                 .last()
                 .is_some_and(|last| last.ty == Type::LaneMask);
             let sources = inst.sources();
             self.exposed |= affected(
-                &sources[sources.len() - usize::from(is_mask)..],
+                &sources[sources.len() - usize::from(has_mask)..],
                 info.implicit_reads,
                 target,
             );
         }
-        let written = affected(inst.results(), info.implicit_writes, target);
-        let at_risk = written & (self.exposed | self.inherited);
-        if at_risk == 0 {
-            return;
-        }
-        match info.class {
-            Class::Valu => self.by_valu |= at_risk,
-            Class::Salu => self.by_salu |= at_risk,
-            _ => {}
-        }
-        self.doubtful = self.doubtful & !at_risk | at_risk & !self.exposed;
-        self.exposed &= !written;
-        self.inherited &= !written;
     }
 
     pub fn join(&mut self, other: &Scalars) {
