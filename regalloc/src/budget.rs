@@ -1,0 +1,182 @@
+//! How many registers a function may have, and which of them are spoken for.
+
+use wavelift_isa::{Feature, Reg, Target};
+use wavelift_mir::Function;
+
+use crate::Options;
+use crate::place::File;
+use crate::placement::Room;
+use crate::regset::RegSet;
+
+/// Moves need a pair for EXEC, and two single SGPRs.
+pub(crate) const SCALAR_TEMPORARIES: u32 = 4;
+/// Where they are in a function that calls or is called: no argument, and not callee-saved.
+pub(crate) const CONVENTIONAL_TEMPORARIES: u32 = 44;
+/// Arguments and results come in the VGPRs below this.
+pub(crate) const ARGUMENT_VGPRS: u32 = 32;
+
+/// Limits on the number of registers of each file.
+#[derive(Clone, Copy)]
+struct Limits {
+    by_file: [u32; 3],
+    /// On VGPRs and AGPRs together, as they are declared.
+    vector: u32,
+}
+
+impl Limits {
+    fn for_waves(target: Target, waves: u32) -> Limits {
+        let vector = target.vgprs_for_waves(waves);
+        let by_file = [
+            target.sgprs_for_waves(waves),
+            vector.min(target.max_vgprs()),
+            vector.min(target.max_agprs()),
+        ];
+        Limits { by_file, vector }
+    }
+}
+
+/// The limits of one function.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    target: Target,
+    /// Beyond these, a workgroup cannot start.
+    hard: Limits,
+    /// What the attributes and options ask for.
+    soft: Limits,
+    /// The function calls or is called, and so follows the calling convention.
+    pub conventional: bool,
+    is_kernel: bool,
+    has_stack_pointer: bool,
+    pub callee_saved: [RegSet; 3],
+}
+
+impl Budget {
+    pub fn new(target: Target, func: &Function, options: &Options) -> Budget {
+        let waves = target.min_waves_for_workgroup(func.max_workgroup_size);
+        let hard = Limits::for_waves(target, waves);
+        let mut soft = Limits::for_waves(target, waves.max(func.min_waves));
+        for (limit, option) in
+            soft.by_file
+                .iter_mut()
+                .zip([options.max_sgprs, options.max_vgprs, options.max_agprs])
+        {
+            *limit = option.map_or(*limit, |option| option.min(*limit));
+        }
+        let conventional = !func.is_kernel || !func.calls.is_empty();
+        let mut callee_saved = [RegSet::EMPTY; 3];
+        if conventional {
+            for (file, set) in File::REGISTERS.into_iter().zip(&mut callee_saved) {
+                let saved =
+                    |&number: &u32| target.is_callee_saved(file.bank().reg(number as u16, 1));
+                (0..hard.by_file[file as usize])
+                    .filter(saved)
+                    .for_each(|number| set.insert(number));
+            }
+        }
+        let has_stack_pointer = conventional || func.has_alloca;
+        Budget {
+            target,
+            hard,
+            soft,
+            conventional,
+            is_kernel: func.is_kernel,
+            has_stack_pointer,
+            callee_saved,
+        }
+    }
+
+    /// Gives up some of what was asked for, because spilling everything was not enough. False if
+    /// nothing is left to give up.
+    pub fn relax(&mut self, file: File) -> bool {
+        let before = (self.soft.by_file, self.soft.vector);
+        let limit = &mut self.soft.by_file[file as usize];
+        *limit = (*limit + *limit / 4 + 4).min(self.hard.by_file[file as usize]);
+        if file != File::Sgpr {
+            self.soft.vector = (self.soft.vector + 8).max(*limit).min(self.hard.vector);
+        }
+        before != (self.soft.by_file, self.soft.vector)
+    }
+
+    pub fn hard_limit(&self, file: File) -> u32 {
+        self.hard.by_file[file as usize]
+    }
+
+    fn room(&self, file: File, available: RegSet) -> Room {
+        let saved = self.callee_saved[file as usize];
+        let cheap = if self.is_kernel {
+            available
+        } else {
+            available & !saved
+        };
+        Room {
+            available,
+            across_calls: available & saved,
+            cheap,
+        }
+    }
+
+    /// The SGPRs for values, in a function that may use scratch or does not.
+    pub fn scalar_room(&self, scratch: bool) -> Room {
+        let units = |reg: Reg| RegSet::range(reg.units().start as u32..reg.units().end as u32);
+        let mut limit = self.soft.by_file[File::Sgpr as usize];
+        let mut reserved = RegSet::EMPTY;
+        if self.conventional {
+            reserved = units(Reg::RETURN_ADDRESS)
+                | RegSet::range(
+                    CONVENTIONAL_TEMPORARIES..CONVENTIONAL_TEMPORARIES + SCALAR_TEMPORARIES,
+                );
+        } else {
+            // The temporaries go just above whatever is used.
+            limit = limit.saturating_sub(SCALAR_TEMPORARIES) & !1;
+        }
+        if self.has_stack_pointer {
+            reserved |= units(Reg::STACK_POINTER) | units(Reg::FRAME_POINTER);
+        }
+        if scratch && !self.target.has(Feature::ArchitectedFlatScratch) {
+            reserved |= units(Reg::SCRATCH_DESCRIPTOR);
+        }
+        self.room(File::Sgpr, RegSet::below(limit) & !reserved)
+    }
+
+    /// What is left for one vector file when the other has `other` registers.
+    fn vector_limit(&self, file: File, total: u32, other: u32) -> u32 {
+        let left = match file {
+            _ if !self.target.has(Feature::UnifiedVgprFile) || other == 0 => total,
+            File::Vgpr => total.saturating_sub(other) / 4 * 4,
+            _ => total.saturating_sub(other.next_multiple_of(4)),
+        };
+        left.min(self.soft.by_file[file as usize])
+    }
+
+    /// The registers of a vector file, less `reserved`, when the other file has `other`.
+    pub fn vector_room(&self, file: File, other: u32, reserved: RegSet) -> Room {
+        self.room(
+            file,
+            RegSet::below(self.vector_limit(file, self.soft.vector, other)) & !reserved,
+        )
+    }
+
+    /// The VGPRs that AGPRs must leave when `wanted` would do.
+    pub fn fair_share(&self, wanted: u32) -> u32 {
+        wanted.min(self.soft.vector / 2)
+    }
+
+    /// The most registers of `file` that allow as many waves as `needed` of them do, when the other
+    /// vector file has `other`.
+    pub fn goal(&self, file: File, needed: u32, other: u32) -> u32 {
+        let target = self.target;
+        let declared = match file {
+            File::Sgpr => {
+                let waves = target.waves_with_sgprs(target.declared_sgprs(needed, true, true));
+                return target.sgprs_for_waves(waves).max(needed);
+            }
+            File::Vgpr => target.declared_vgprs(needed, other),
+            _ => target.declared_vgprs(other, needed),
+        };
+        self.vector_limit(
+            file,
+            target.vgprs_for_waves(target.waves_with_vgprs(declared)),
+            other,
+        )
+    }
+}

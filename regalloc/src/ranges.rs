@@ -1,0 +1,123 @@
+//! Sorted lists of live ranges, kept in one arena.
+
+/// The positions over which a dword is needed.
+///
+/// Position `p` stands for the gap after instruction `p`. So a range starts at its definition and
+/// ends at its last use, and a result may take the register of a source that dies there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Range {
+    pub start: u32,
+    pub end: u32,
+    /// The dword that this one is a copy of. Ranges with the same origin may share a register.
+    pub origin: u32,
+}
+
+#[derive(Clone, Copy)]
+struct List {
+    at: u32,
+    len: u32,
+    capacity: u32,
+}
+
+/// A list of disjoint ranges for each dword of each virtual register.
+#[derive(Default)]
+pub(crate) struct Ranges {
+    arena: Vec<Range>,
+    lists: Vec<List>,
+}
+
+impl Ranges {
+    /// Gives each of `dwords` one empty range, which is its own origin.
+    pub fn reset(&mut self, dwords: u32) {
+        self.arena.clear();
+        self.arena.extend((0..dwords).map(|origin| Range {
+            start: 0,
+            end: 0,
+            origin,
+        }));
+        self.lists.clear();
+        self.lists.extend((0..dwords).map(|at| List {
+            at,
+            len: 1,
+            capacity: 1,
+        }));
+    }
+
+    /// The range that `reset` gave a dword. Only valid until its list changes.
+    #[inline]
+    pub fn initial(&mut self, dword: u32) -> &mut Range {
+        &mut self.arena[dword as usize]
+    }
+
+    #[inline]
+    pub fn of(&self, dword: u32) -> &[Range] {
+        let list = self.lists[dword as usize];
+        &self.arena[list.at as usize..(list.at + list.len) as usize]
+    }
+
+    /// Replaces a dword's list with ranges that are sorted and disjoint.
+    pub fn set(&mut self, dword: u32, ranges: impl ExactSizeIterator<Item = Range>) {
+        let len = ranges.len() as u32;
+        self.lists[dword as usize] = List {
+            at: self.arena.len() as u32,
+            len,
+            capacity: len,
+        };
+        self.arena.extend(ranges);
+    }
+
+    /// Whether two dwords ever hold different values at once.
+    pub fn conflict(&self, a: u32, b: u32) -> bool {
+        let (a, b) = (self.of(a), self.of(b));
+        let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
+        short.iter().any(|range| {
+            long[overlapping(long, range)]
+                .iter()
+                .any(|other| other.origin != range.origin)
+        })
+    }
+
+    /// Moves the ranges of `from` to `into`, with which they do not conflict.
+    pub fn merge(&mut self, into: u32, from: u32) {
+        if self.lists[into as usize].len < self.lists[from as usize].len {
+            self.lists.swap(into as usize, from as usize);
+        }
+        let source = self.lists[from as usize];
+        let mut list = self.lists[into as usize];
+        if list.len + source.len > list.capacity {
+            let at = self.arena.len();
+            list.capacity = 2 * (list.len + source.len);
+            self.arena
+                .extend_from_within(list.at as usize..(list.at + list.len) as usize);
+            self.arena
+                .resize(at + list.capacity as usize, Range::default());
+            list.at = at as u32;
+        }
+        for index in source.at..source.at + source.len {
+            let mut range = self.arena[index as usize];
+            let (room, len) = (&mut self.arena[list.at as usize..], list.len as usize);
+            let same = overlapping(&room[..len], &range);
+            if !same.is_empty() {
+                range.start = range.start.min(room[same.start].start);
+                range.end = range.end.max(room[same.end - 1].end);
+            }
+            if same.end < len {
+                room.copy_within(same.end..len, same.start + 1);
+            }
+            room[same.start] = range;
+            list.len = list.len + 1 - same.len() as u32;
+        }
+        self.lists[into as usize] = list;
+    }
+}
+
+/// The indices in `sorted` of the ranges that overlap `range`, or where it would go.
+#[inline]
+fn overlapping(sorted: &[Range], range: &Range) -> std::ops::Range<usize> {
+    let first = sorted.partition_point(|other| other.end <= range.start);
+    let count = sorted[first..]
+        .iter()
+        .take_while(|other| other.start < range.end)
+        .count();
+    first..first + count
+}
