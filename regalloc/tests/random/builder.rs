@@ -21,6 +21,7 @@ pub enum Pending {
 pub fn width(operand: Operand) -> u8 {
     match operand {
         Operand::Virtual { dwords, .. } => dwords,
+        Operand::Fixed(reg) => reg.dwords,
         _ => 1,
     }
 }

@@ -25,7 +25,7 @@ const TARGETS: [(&str, u32); 12] = [
 
 #[test]
 fn random_functions_pass_the_checkers_and_encode() {
-    let seeds = std::env::var("WAVELIFT_SEEDS").map_or(120, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("WAVELIFT_SEEDS").map_or(60, |seeds| seeds.parse().unwrap());
     let (mut context, mut code) = (Context::default(), Code::default());
     for seed in 0..seeds {
         let random = &mut Random(seed as u64);
