@@ -1,11 +1,25 @@
 //! Conversions and dot products: the operations whose operands differ in type or hold several
 //! elements.
 
+use super::float::Operation;
 use super::format::{Format, Rounding, frexp, quiet, sticky_sum};
 use super::{Context, Denormals, Function, Mnemonic, Mode, Number, Semantics, saturate_finite};
 
 pub(super) fn semantics(mnemonic: &Mnemonic) -> Option<Semantics> {
     use Function::{Bits, Float};
+    if let Some(byte) = mnemonic.stem.strip_prefix("cvt_f32_ubyte") {
+        let by_byte: [Operation; 4] = [
+            |_, a, _, _| f64::from(a as u32 as u8),
+            |_, a, _, _| f64::from((a as u32 >> 8) as u8),
+            |_, a, _, _| f64::from((a as u32 >> 16) as u8),
+            |_, a, _, _| f64::from(a as u32 >> 24),
+        ];
+        return Some(Semantics::new(
+            Float(by_byte[byte.parse::<usize>().ok()?]),
+            Number::F32,
+            [Number::U32; 3],
+        ));
+    }
     let (result, source) = (mnemonic.first()?, mnemonic.last()?);
     let typed = |function| Semantics::typed(mnemonic, function);
     // The function reads and writes whole registers that hold elements of the mnemonic's types.

@@ -27,7 +27,7 @@ impl Number {
         let fnuz = target.has(Feature::Fp8Fnuz);
         Some(Self::Float(match (kind, bits.parse().ok()?) {
             ("b" | "u" | "iu", bits) => return Some(Self::Unsigned(bits)),
-            ("ubyte", _) => return Some(Self::Unsigned(8)),
+
             ("i", bits) => return Some(Self::Signed(bits)),
             ("f", 64) => Format::F64,
             ("f" | "xf", 32) => Format::F32,

@@ -120,8 +120,6 @@ impl Source {
                 shift,
                 number: Number::Unsigned(16),
             };
-        } else if let (Place::Constant(value), Some(shift)) = (source.place, byte_index(inst)) {
-            source.place = Place::Constant(value >> shift);
         }
         // On integer dot products `neg` says which sources are signed.
         if !info.is(Traits::DOT) || number.is_float() {
@@ -154,18 +152,6 @@ impl Source {
     }
 }
 
-/// The shift of the byte that `v_cvt_f32_ubyteN` converts.
-fn byte_index(inst: &Inst) -> Option<u32> {
-    Some(
-        8 * inst
-            .info()
-            .name
-            .strip_prefix("v_cvt_f32_ubyte")?
-            .parse::<u32>()
-            .ok()?,
-    )
-}
-
 /// Where a source narrower than its register starts, if not at bit 0.
 fn narrow_shift(inst: &Inst, index: usize, number: Number, two_elements: bool) -> Option<u32> {
     let op_sel = u32::from(inst.mods.op_sel);
@@ -176,7 +162,8 @@ fn narrow_shift(inst: &Inst, index: usize, number: Number, two_elements: bool) -
         _ if number.bits() > 16 && !inst.info().sources()[index].ty.is_16_bit() || two_elements => {
             0
         }
-        _ => byte_index(inst).unwrap_or(16 * (op_sel >> index & 1)),
+        _ if inst.info().sources()[index].role == Role::Tied => 16 * (op_sel >> 3 & 1),
+        _ => 16 * (op_sel >> index & 1),
     };
     Some(shift).filter(|&shift| shift != 0)
 }

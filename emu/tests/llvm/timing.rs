@@ -1,31 +1,15 @@
 //! The timing model on LLVM's code, and against `llvm-mca`.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
-use wavelift_emu::{CodeObject, Device, Launch, Options};
+use wavelift_emu::{Device, Launch, Options};
 use wavelift_isa::Target;
 
-const CHAIN: &str = include_str!("data/chain.ll");
-const TRIPLE: &str = "amdgcn-amd-amdhsa";
+use crate::{TRIPLE, link, pipe};
+
+const CHAIN: &str = include_str!("../data/chain.ll");
 /// With all of this, a SIMD holds one wave.
 const ALL_LDS: u32 = 65536;
 
 const WAVES: u32 = 16;
-
-fn pipe(command: &str, input: &[u8]) -> Vec<u8> {
-    let mut words = command.split(' ');
-    let mut child = Command::new(words.next().unwrap())
-        .args(words)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap_or_else(|error| panic!("{command}: {error}"));
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{command}");
-    output.stdout
-}
 
 fn compile(cpu: &str) -> String {
     String::from_utf8(pipe(
@@ -46,7 +30,7 @@ fn cycles(cpu: &str, text: &str, dynamic_lds: u32) -> u64 {
         &format!("llvm-mc-22 -triple={TRIPLE} -mcpu={cpu} -filetype=obj"),
         text.as_bytes(),
     );
-    let object = CodeObject::parse(&pipe("ld.lld-22 -shared /dev/stdin -o -", &object)).unwrap();
+    let object = link(&object);
     let lanes = object.target.wave_size();
     let mut device = Device::new();
     let mut module = device.load(object).unwrap();
