@@ -1,1 +1,4 @@
 //! Lowering from Cranelift IR to wavelift's machine IR.
+
+mod select;
+pub use select::{SelectError, Selector};

@@ -7,10 +7,13 @@
 mod code;
 mod function;
 mod inst;
+mod text;
+mod validate;
 
 pub use code::{Code, Link, Placed, Usage};
 pub use function::{Block, BlockData, CallSite, Edge, Function, LaneBlock, LiveIn, Span};
 pub use inst::{Bank, Class, Drain, Inst, Memory, Opcode, Operand, VReg};
+pub use validate::{Invalid, validate};
 
 use cranelift_entity::entity_impl;
 

@@ -72,6 +72,16 @@ impl Cfg {
         Ok(())
     }
 
+    /// Makes the block that returns the last in the order, so that no lane is left behind in an
+    /// endless loop when the wave gets there. Such a loop gains an exit that is never taken.
+    pub fn put_return_last(&mut self, func: &mut Function) -> Result<(), LoopsTooDeep> {
+        if normal_form::add_exits_to_endless_loops(func, self) {
+            self.normalize(func)
+        } else {
+            Ok(())
+        }
+    }
+
     /// The reachable blocks, in the order of their code. Only back edges go backwards. Each loop
     /// is one run, which follows its preheader, starts at its header and ends at its latch. Apart
     /// from that, the blocks that a block dominates follow it at once.

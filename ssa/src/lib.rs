@@ -30,5 +30,5 @@ pub use op::{
     AtomicOp, Effect, FloatCond, Format, Input, InputSet, IntCond, MachineOp, Op, Variation,
 };
 pub use passes::{OptLevel, Optimizer};
-pub use uniformity::{Home, Uniformity};
+pub use uniformity::{Home, Uniformity, input_home};
 pub use validate::validate;

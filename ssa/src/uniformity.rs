@@ -245,7 +245,7 @@ impl Uniformity {
 }
 
 /// A work-item id is uniform if no wave spans two values of it.
-fn input_home(func: &Function, input: Input, wave_size: u32) -> Home {
+pub fn input_home(func: &Function, input: Input, wave_size: u32) -> Home {
     let axis = match input {
         Input::WorkitemIdX => 0,
         Input::WorkitemIdY => 1,

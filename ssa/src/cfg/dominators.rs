@@ -12,6 +12,10 @@ struct TreeNode {
     preorder: u32,
     descendants: u32,
     next_child_preorder: u32,
+    is_arm: bool,
+    /// The smallest child that only this block leads to, or zero. The walk takes it first, so that
+    /// lanes wait at few blocks at a time: a chain of early exits is finished one by one.
+    first_child: u32,
 }
 
 #[derive(Default)]
@@ -45,21 +49,38 @@ impl Dominators {
                     parent as u32
                 },
                 depth: above.depth + 1,
+                is_arm: preds(block).filter(|&pred| pred < block).count() == 1,
                 ..TreeNode::default()
             });
         }
         for block in (1..blocks).rev() {
             let node = self.tree[block];
-            self.tree[node.parent as usize].descendants += node.descendants + 1;
-        }
-        for block in 1..blocks {
-            let node = self.tree[block];
+            let first = self.tree[node.parent as usize].first_child as usize;
+            let is_smallest = first == 0 || node.descendants <= self.tree[first].descendants;
             let parent = &mut self.tree[node.parent as usize];
-            let preorder = parent.next_child_preorder;
-            parent.next_child_preorder += node.descendants + 1;
-            self.tree[block].preorder = preorder;
-            self.tree[block].next_child_preorder = preorder + 1;
+            parent.descendants += node.descendants + 1;
+            if node.is_arm && is_smallest {
+                parent.first_child = block as u32;
+            }
         }
+        for block in 0..blocks {
+            if self.tree[block].next_child_preorder == 0 {
+                self.number(block);
+            }
+            if let first @ 1.. = self.tree[block].first_child {
+                self.number(first as usize);
+            }
+        }
+    }
+
+    /// Gives a block the next place among its parent's children.
+    fn number(&mut self, block: usize) {
+        let node = self.tree[block];
+        let parent = &mut self.tree[node.parent as usize];
+        let preorder = parent.next_child_preorder;
+        parent.next_child_preorder += node.descendants + 1;
+        self.tree[block].preorder = preorder;
+        self.tree[block].next_child_preorder = preorder + 1;
     }
 
     #[inline]
@@ -67,7 +88,7 @@ impl Dominators {
         self.tree[block].parent as usize
     }
 
-    /// The block's place in a walk of the tree that takes children in reverse postorder.
+    /// The block's place in a walk of the tree that follows no edge backwards.
     pub(super) fn preorder(&self, block: usize) -> usize {
         self.tree[block].preorder as usize
     }

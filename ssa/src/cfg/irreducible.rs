@@ -105,7 +105,7 @@ impl Components {
     }
 }
 
-fn floating(func: &mut Function, op: Op, ty: Ty, imm: usize) -> Value {
+pub(super) fn floating(func: &mut Function, op: Op, ty: Ty, imm: usize) -> Value {
     func.new_node(op, ty, &[], imm as u64, Block::ENTRY, SourceLoc::NONE)
 }
 

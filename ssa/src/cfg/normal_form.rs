@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Cfg;
-use crate::{Block, Edge, Exit, Function, Ty};
+use super::irreducible::floating;
+use crate::{Block, Edge, Exit, Function, Op, Ty};
 
 /// Returns whether it added any.
 pub(super) fn add_missing_blocks(func: &mut Function, cfg: &Cfg) -> bool {
@@ -65,6 +66,36 @@ fn funnel(func: &mut Function, sources: &[Block], target: Block) {
         }
     }
     func.blocks[between].exit = Exit::Jump(Edge { to: target, args });
+}
+
+/// Returns whether it added any. None are needed if the last block returns, or no block does.
+pub(super) fn add_exits_to_endless_loops(func: &mut Function, cfg: &Cfg) -> bool {
+    let returns = |&&block: &&Block| matches!(func.blocks[block].exit, Exit::Return(_));
+    let Some(&returning) = cfg.order().iter().rev().skip(1).find(returns) else {
+        return false;
+    };
+    let results = func.blocks[returning].exit.uses().count();
+    for this in cfg.loops() {
+        let mut edges = cfg
+            .loop_blocks(this)
+            .iter()
+            .flat_map(|&block| func.blocks[block].exit.edges());
+        if cfg[this].parent.is_some() || edges.any(|edge| !cfg.loop_contains(this, edge.to)) {
+            continue;
+        }
+        let (always, any) = (
+            floating(func, Op::Const, Ty::BOOL, 1),
+            floating(func, Op::Undef, Ty::B32, 0),
+        );
+        let never = Edge {
+            to: func.new_block(),
+            args: SmallVec::new(),
+        };
+        func.blocks[never.to].exit = Exit::Return(smallvec::smallvec![any; results]);
+        let exit = &mut func.blocks[cfg[this].latch].exit;
+        *exit = Exit::Branch(always, [exit.edges()[0].clone(), never]);
+    }
+    true
 }
 
 fn merge_returns(func: &mut Function, returns: &[Block]) {

@@ -113,7 +113,10 @@ impl Uniformity {
     /// What a use in `block` must read in place of `value`.
     fn reach(&mut self, func: &mut Function, value: Value, block: Block, position: u32) -> Value {
         let (source, is_boolean) = (func[value].block, func[value].ty == Ty::BOOL);
-        if !self.escapes(source, position) || (self.homes[value] != Home::Scalar && !is_boolean) {
+        // Selection looks through packing, to parts that may be scalar.
+        let is_regrouped = matches!(func[value].op, Op::Pack | Op::Extract);
+        let is_in_vgprs = self.homes[value] != Home::Scalar && !is_boolean && !is_regrouped;
+        if is_in_vgprs || !self.escapes(source, position) {
             return value;
         }
         let copy = self.repair.copies[value]
