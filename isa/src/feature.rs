@@ -290,6 +290,8 @@ features! {
     L2Writeback = cdna2,
     /// Acquiring needs `buffer_gl0_inv` and `buffer_gl1_inv`.
     Gl0Gl1Caches = g == 10 || g == 11,
+    /// Float atomics work in fine-grained and remote memory, up to device scope.
+    FineGrainedFloatAtomics = cdna3 || g >= 12,
     /// Stores have a wait counter of their own.
     StoreCounter = g >= 10,
     /// Each counter has its own wait instruction, and LDS and scalar memory are counted apart.
