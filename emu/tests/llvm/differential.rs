@@ -148,7 +148,6 @@ fn random_programs_agree_with_the_host() {
         );
         let mut device = Device::new();
         let source = kernels(&bodies, cpu != "gfx600");
-        std::fs::write(format!("/tmp/emu/d-{cpu}.ll"), &source).unwrap();
         let mut module = device.load(link(&pipe(&llc, source.as_bytes()))).unwrap();
         let bytes: Vec<_> = inputs
             .iter()

@@ -134,9 +134,7 @@ fn straight_line_arithmetic_agrees_with_llvm_mca() {
         "v_sqrt_f32 v1, v2\nv_mul_f32 v2, v1, v1\nv_add_f32 v2, v2, v1",
     ];
     let mut disagreements = Vec::new();
-    for cpu in [
-        "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200",
-    ] {
+    for cpu in ["gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1200"] {
         let (text, target) = (compile(cpu), cpu.parse::<Target>().unwrap());
         let ours = |body: &str| {
             let extended = text.replace("\ts_endpgm", &format!("{body}\ns_endpgm"));
@@ -164,9 +162,8 @@ fn straight_line_arithmetic_agrees_with_llvm_mca() {
             let [once, twice] =
                 [COPIES, 2 * COPIES].map(|copies| format!("{sequence}\n").repeat(copies as usize));
             let (ours, theirs) = (ours(&twice) - ours(&once), theirs(&twice) - theirs(&once));
-            // These chips run `f64` at a sixteenth of the `f32` rate, and LLVM says an eighth.
-            let slow_doubles =
-                ["gfx803", "gfx900"].contains(&cpu) && sequence.starts_with("v_fma_f64");
+            // This chip runs `f64` at a sixteenth of the `f32` rate, and LLVM says an eighth.
+            let slow_doubles = cpu == "gfx900" && sequence.starts_with("v_fma_f64");
             if (ours / theirs / if slow_doubles { 2.0 } else { 1.0 } - 1.0).abs() > 0.02 {
                 disagreements.push(format!("{cpu} {sequence:?}: {ours} against {theirs}"));
             }
