@@ -311,6 +311,27 @@ impl Function {
         param
     }
 
+    /// Removes the parameters that `keep` refuses, and their arguments in all the predecessors.
+    pub fn retain_params(
+        &mut self,
+        block: Block,
+        preds: &[Block],
+        keep: impl Fn(&Self, Value) -> bool,
+    ) {
+        let mut params = std::mem::take(&mut self.blocks[block].params);
+        for &pred in preds {
+            let mut args = std::mem::take(&mut self.edge_mut(pred, block).args);
+            let mut params = params.iter();
+            args.retain(|_| params.next().is_some_and(|&param| keep(self, param)));
+            self.edge_mut(pred, block).args = args;
+        }
+        params.retain(|&param| keep(self, param));
+        for (index, &param) in params.iter().enumerate() {
+            self.nodes[param].imm = index as u64;
+        }
+        self.blocks[block].params = params;
+    }
+
     /// Makes a node. The caller lists it in `block`, unless it is floating.
     #[inline]
     pub fn new_node(

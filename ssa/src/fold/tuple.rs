@@ -61,7 +61,7 @@ impl Builder<'_> {
     /// The dword that a 64-bit value plainly extends with zeros.
     #[inline]
     pub(crate) fn zero_extended(&self, value: Value) -> Option<Value> {
-        let (low, high) = self.binary(Op::Pack, value)?;
+        let (low, high) = (self.ty(value) == Ty::B64).then(|| self.binary(Op::Pack, value))??;
         (self.constant(high) == Some(0)).then_some(low)
     }
 

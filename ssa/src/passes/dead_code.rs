@@ -93,17 +93,6 @@ impl DeadCode {
         {
             return;
         }
-        let mut params = std::mem::take(&mut func.blocks[block].params);
-        for &pred in cfg.preds(block) {
-            let mut is_used = params.iter().map(|&param| self.uses[param] != 0);
-            func.edge_mut(pred, block)
-                .args
-                .retain(|_| is_used.next() == Some(true));
-        }
-        params.retain(|&param| self.uses[param] != 0);
-        for (index, &param) in params.iter().enumerate() {
-            func.nodes[param].imm = index as u64;
-        }
-        func.blocks[block].params = params;
+        func.retain_params(block, cfg.preds(block), |_, param| self.uses[param] != 0);
     }
 }

@@ -3,7 +3,9 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::{Block, Builder, Function, Value};
+use wavelift_isa::Target;
+
+use crate::{Block, Builder, Cfg, Function, Op, Value};
 
 /// Replacements that are yet to reach their uses. A sweep in block order applies them.
 #[derive(Default)]
@@ -46,6 +48,19 @@ impl Rewriter {
             }
         }
         changed
+    }
+
+    /// Applies and then clears the replacements, folding the tuples and sums that they change.
+    pub fn refold_changed(&mut self, func: &mut Function, target: Target, cfg: &Cfg) {
+        let b = &mut Builder::for_sweep(func, target, cfg);
+        for &block in cfg.order() {
+            self.take_nodes(b, block);
+            self.relist(b, |b, value, changed| match b.func[value].op {
+                Op::Extract | Op::Pack | Op::Iadd if changed => b.refold(value),
+                _ => b.list(value),
+            });
+        }
+        self.clear();
     }
 
     /// Empties a block, and moves the builder there.

@@ -6,6 +6,7 @@ use cranelift_entity::SecondaryMap;
 use wavelift_isa::Target;
 
 use super::loads::KnownMemory;
+use super::offsets::Offsets;
 use super::params;
 use super::rewrite::Rewriter;
 use crate::{Block, Builder, Cfg, Effect, Exit, Function, Op, Value};
@@ -25,6 +26,7 @@ pub(crate) struct Outcome {
 #[derive(Default)]
 pub(crate) struct Simplify {
     memory: KnownMemory,
+    offsets: Offsets,
     is_reached: SecondaryMap<Block, bool>,
     /// A condition's value in the blocks that a block dominates.
     decided: SecondaryMap<Value, Option<(Block, bool)>>,
@@ -43,6 +45,7 @@ impl Simplify {
         expand_divisions: bool,
     ) -> Outcome {
         self.memory.clear();
+        self.offsets.clear();
         self.is_reached.clear();
         self.is_reached[Block::ENTRY] = true;
         self.decided.clear();
@@ -100,6 +103,9 @@ impl Simplify {
         expand: bool,
     ) -> Value {
         let op = b.func[value].op;
+        if op.is_access() {
+            self.offsets.extract(b, value);
+        }
         match b.func.effect(value) {
             Effect::Pure if op.is_division() => {
                 let folded = b.refold(value);

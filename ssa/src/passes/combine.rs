@@ -1,0 +1,142 @@
+//! Rewrites that depend on use counts or on divergence.
+
+use wavelift_isa::{Feature, Target};
+
+use super::dead_code::DeadCode;
+use super::rank::{Rank, Ranks};
+use super::rewrite::Rewriter;
+use crate::{Builder, Cfg, Effect, Format, Function, Op, Ty, Value};
+
+/// How deep an expression is narrowed.
+const MAX_DEPTH: u32 = 8;
+
+/// What the rewrites consult.
+pub(super) struct Context<'a> {
+    pub cfg: &'a Cfg,
+    pub uses: &'a DeadCode,
+    pub ranks: &'a mut Ranks,
+}
+
+impl Context<'_> {
+    pub fn run(&mut self, func: &mut Function, target: Target, rewriter: &mut Rewriter) {
+        let b = &mut Builder::for_sweep(func, target, self.cfg);
+        for &block in self.cfg.order() {
+            rewriter.take_nodes(b, block);
+            rewriter.relist(b, |b, value, changed| self.visit(b, value, changed));
+        }
+        rewriter.clear();
+    }
+
+    #[inline]
+    pub fn rank(&mut self, b: &Builder, value: Value) -> Rank {
+        self.ranks.get(b.func, self.cfg, value)
+    }
+
+    /// Nodes made by this sweep count as used once.
+    #[inline]
+    pub fn has_one_use(&self, value: Value) -> bool {
+        self.uses.uses(value) <= 1
+    }
+
+    #[inline]
+    fn visit(&mut self, b: &mut Builder, value: Value, changed: bool) -> Value {
+        let op = b.func[value].op;
+        let combined = match op {
+            Op::Extract => self.narrow(b, value),
+            Op::Fadd | Op::Fsub if b.func.contract => self.contract(b, value),
+            _ if op.is_access() => {
+                self.arrange_address(b, value);
+                None
+            }
+            _ => None,
+        };
+        match combined {
+            Some(new) => new,
+            None if changed && b.func.effect(value) == Effect::Pure => b.refold(value),
+            // Only what new addresses are made of needs to be found again.
+            None if matches!(
+                op,
+                Op::Iadd | Op::Shl | Op::Imul | Op::UmulWide | Op::SmulWide | Op::Pack
+            ) =>
+            {
+                b.renumber(value)
+            }
+            None => b.list(value),
+        }
+    }
+
+    /// Computes only the wanted half of a 64-bit operation whose other half nothing uses.
+    fn narrow(&mut self, b: &mut Builder, extract: Value) -> Option<Value> {
+        let whole = b.func[extract].arg(0);
+        if b.ty(whole) != Ty::B64 || !self.may_absorb(b, whole) {
+            return None;
+        }
+        if b.func[extract].imm == 0 {
+            return self.low_half(b, whole, MAX_DEPTH);
+        }
+        let node = b.func[whole];
+        match node.op {
+            Op::UmulWide => Some(b.umulhi(node.arg(0), node.arg(1))),
+            Op::SmulWide => Some(b.smulhi(node.arg(0), node.arg(1))),
+            Op::Ushr | Op::Sshr if b.known_bits(node.arg(1)).fits(5) => {
+                let high = b.hi(node.arg(0));
+                Some(b.emit(node.op, Ty::B32, &[high, node.arg(1)], 0))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a node's only user may take over its work without doing it more often.
+    pub fn may_absorb(&self, b: &Builder, value: Value) -> bool {
+        self.has_one_use(value)
+            && self.cfg.loop_of(b.func[value].block) == self.cfg.loop_of(b.block())
+    }
+
+    fn low_half(&mut self, b: &mut Builder, whole: Value, depth: u32) -> Option<Value> {
+        let node = b.func[whole];
+        let mut low = |b: &mut Builder, index| {
+            let arg = node.arg(index);
+            let narrowed =
+                (depth > 0 && self.may_absorb(b, arg)).then(|| self.low_half(b, arg, depth - 1));
+            narrowed.flatten().unwrap_or_else(|| b.lo(arg))
+        };
+        let args = match node.op {
+            Op::UmulWide | Op::SmulWide => return Some(b.imul(node.arg(0), node.arg(1))),
+            Op::Iadd | Op::Isub => [low(b, 0), low(b, 1)],
+            Op::Shl if b.known_bits(node.arg(1)).fits(5) => [low(b, 0), node.arg(1)],
+            Op::Select => {
+                let (then, otherwise) = (low(b, 1), low(b, 2));
+                return Some(b.select(node.arg(0), then, otherwise));
+            }
+            Op::Ushr | Op::Sshr
+                if b.known_bits(node.arg(1)).fits(5) && self.rank(b, whole).diverges =>
+            {
+                let (high, low) = (b.hi(node.arg(0)), b.lo(node.arg(0)));
+                return Some(b.funnel_shr(high, low, node.arg(1)));
+            }
+            _ => return None,
+        };
+        Some(b.emit(node.op, Ty::B32, &args, 0))
+    }
+
+    fn contract(&mut self, b: &mut Builder, sum: Value) -> Option<Value> {
+        let node = b.func[sum];
+        let format = node.format();
+        if format == Format::F32 && !b.target.has(Feature::FastFmaF32) {
+            return None;
+        }
+        let side = (0..2).find(|&side| {
+            let product = &b.func[node.arg(side)];
+            product.op == Op::Fmul && product.imm == node.imm && self.may_absorb(b, node.arg(side))
+        })?;
+        let (mut x, y) = b.binary(Op::Fmul, node.arg(side))?;
+        let mut addend = node.arg(1 - side);
+        match (node.op, side) {
+            (Op::Fsub, _) if format == Format::F32x2 => return None,
+            (Op::Fsub, 0) => addend = b.fneg(format, addend),
+            (Op::Fsub, _) => x = b.fneg(format, x),
+            _ => {}
+        }
+        Some(b.fma(format, x, y, addend))
+    }
+}
