@@ -5,7 +5,7 @@ use wavelift_isa::Target;
 
 use super::alias::may_share_memory;
 use super::dead_code::DeadCode;
-use super::induction::is_invariant;
+use super::induction::{is_invariant, own_blocks};
 use super::pressure::{Pressure, Registers, footprint};
 use super::rank::Ranks;
 use crate::{Access, Block, Cfg, Effect, Function, Loop, Op, Value};
@@ -39,27 +39,15 @@ impl Hoist {
         let mut is_measured = false;
         self.heights.clear();
         for this in cfg.loops() {
+            let is_low = self.heights[this] < MAX_LEVELS;
             // The blocks of inner loops have been emptied into their preheaders already.
-            let mut position = cfg[this].start;
-            while position < cfg[this].end {
-                let block = cfg.order()[position as usize];
-                match cfg.loop_of(block).filter(|&inner| inner != this) {
-                    Some(inner) => position = cfg[inner].end,
-                    None => {
-                        if !is_measured
-                            && func.blocks[block]
-                                .nodes
-                                .iter()
-                                .any(|&value| is_candidate(func, cfg, this, value))
-                        {
-                            self.measure(func, target, cfg, ranks);
-                            is_measured = true;
-                        }
-                        if is_measured && self.heights[this] < MAX_LEVELS {
-                            self.hoist_block(func, cfg, ranks, uses, this, block);
-                        }
-                        position += 1;
+            for block in own_blocks(cfg, this).filter(|_| is_low) {
+                let mut nodes = func.blocks[block].nodes.iter();
+                if nodes.any(|&value| is_candidate(func, cfg, this, value)) {
+                    if !std::mem::replace(&mut is_measured, true) {
+                        self.measure(func, target, cfg, ranks);
                     }
+                    self.hoist_block(func, cfg, ranks, uses, this, block);
                 }
             }
             let Some(parent) = cfg[this].parent else {

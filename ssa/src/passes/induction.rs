@@ -32,6 +32,22 @@ pub(crate) fn is_invariant(func: &Function, cfg: &Cfg, of: Loop, value: Value) -
     !cfg.loop_contains(of, func[value].block)
 }
 
+/// A loop's blocks that are not in a loop inside it, in order.
+pub(crate) fn own_blocks(cfg: &Cfg, of: Loop) -> impl Iterator<Item = Block> {
+    let after = move |&block: &Block| {
+        let mut position = cfg.position(block) + 1;
+        while position < cfg[of].end {
+            let next = cfg.order()[position as usize];
+            match cfg.loop_headed_by(next) {
+                Some(inner) => position = cfg[inner].end,
+                None => return Some(next),
+            }
+        }
+        None
+    };
+    std::iter::successors(Some(cfg[of].header), after)
+}
+
 impl Induction {
     /// Recognises the header's parameter with this index.
     pub fn find(func: &Function, cfg: &Cfg, of: Loop, index: usize) -> Option<Self> {

@@ -1,7 +1,7 @@
 //! Replaces a load with what an earlier load or store had at the same place.
 
 use super::alias::Location;
-use crate::{Block, Builder, Cfg, Op, Value};
+use crate::{Block, Builder, Cfg, Input, Op, Value};
 
 const REMEMBERED: usize = 256;
 /// A location is forgotten once this many stores have followed it.
@@ -50,7 +50,7 @@ impl KnownMemory {
     #[inline]
     pub fn load(&mut self, b: &mut Builder, cfg: &Cfg, load: Value) -> Option<Value> {
         let location = Location::of(b.func, load);
-        let known = self.recall(b, cfg, &location);
+        let known = fixed_workgroup_size(b, &location).or_else(|| self.recall(b, cfg, &location));
         if known.is_none() {
             self.remember(b, &location, load);
         }
@@ -106,4 +106,18 @@ impl KnownMemory {
             false => b.ubfe(data, 0, bits),
         })
     }
+}
+
+/// The hidden arguments hold the workgroup's size, 16 bits for each axis.
+#[inline]
+fn fixed_workgroup_size(b: &mut Builder, location: &Location) -> Option<Value> {
+    const OFFSETS: [i64; 3] = [12, 14, 16];
+    let base = &b.func[location.base];
+    if (base.op, base.imm, location.access.bytes) != (Op::Input, Input::ImplicitArgPtr as u64, 2) {
+        return None;
+    }
+    let axis = OFFSETS
+        .iter()
+        .position(|&offset| offset == location.offset)?;
+    Some(b.const32(b.func.workgroup_size?[axis]))
 }

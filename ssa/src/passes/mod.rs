@@ -20,6 +20,7 @@ mod rewrite;
 mod rotate;
 mod simplify;
 mod slots;
+mod strength;
 mod tuples;
 mod unroll;
 
@@ -59,6 +60,7 @@ pub struct Optimizer {
     branches: branches::Branches,
     merge: merge::Merge,
     hoist: hoist::Hoist,
+    strength: strength::Strength,
 }
 
 impl Optimizer {
@@ -107,6 +109,7 @@ impl Optimizer {
         if cfg.loops().len() != 0 {
             self.dead_code.run(func, cfg);
             self.hoist.run(func, target, cfg, ranks, &self.dead_code);
+            self.strength.run(func, target, cfg, ranks, &self.dead_code);
         }
         Ok(())
     }
