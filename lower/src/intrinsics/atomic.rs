@@ -37,7 +37,10 @@ pub(crate) fn clif_atomic(t: &mut Translator, inst: ir::Inst) -> Lowered {
     if ty.bits() > 64 {
         return Err("the hardware has no atomics of more than 64 bits".into());
     }
-    let big_endian = t.is_big_endian(inst) && ty.bits() > 8;
+    let big_endian = t.clif.dfg.insts[inst]
+        .memflags()
+        .is_some_and(|flags| t.is_big_endian(flags))
+        && ty.bits() > 8;
     let atomic = Atomic {
         ty,
         order: Order::Sequential,

@@ -225,7 +225,7 @@ pub(super) fn dpp(t: &mut Translator, call: Call) -> Lowered {
         ..Dpp::new(ctrl as u16)
     };
     let op = with_dpp(isa::Op::v_mov_b32, dpp);
-    let register = Reg::vgpr(0).into();
+    let register = Reg::vgpr(0, 1).into();
     let sample = isa::Inst::new(op.op, &[register, register])
         .with_form(op.form)
         .with_mods(op.mods);

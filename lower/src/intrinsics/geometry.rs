@@ -100,7 +100,7 @@ pub(super) fn wave_count(t: &mut Translator) -> Value {
 pub(super) fn lds_to_flat(t: &mut Translator, call: Call) -> Lowered {
     let address = call.arg(t, 0);
     let is_null = t.b.icmp_imm(IntCond::Eq, address, u32::MAX.into());
-    let (flat, null) = (t.to_flat(Space::Lds, address), t.b.const64(0));
+    let (flat, null) = (t.generic_address(Space::Lds, address), t.b.const64(0));
     call.computes(t, |t| t.b.select(is_null, null, flat))
 }
 
@@ -139,5 +139,5 @@ pub(super) fn alloca(t: &mut Translator, call: Call) -> Lowered {
         let beyond = t.b.iadd_imm(address, slack);
         address = t.b.and_imm(beyond, !(align - 1));
     }
-    call.computes(t, |t| t.to_flat(Space::Private, address))
+    call.computes(t, |t| t.generic_address(Space::Private, address))
 }

@@ -26,7 +26,9 @@ impl Call<'_> {
     pub(super) fn emit(self, t: &mut Translator, op: MachineOp, sources: &[Value]) -> Lowered {
         let (target, made) = (t.target, op.op.info().results());
         let type_made = |index: usize, wanted| match made.get(index) {
-            Some(result) if result.ty != isa::Type::Mask => Ty::of_dwords(result.dwords(target)),
+            Some(result) if result.ty != isa::Type::LaneMask => {
+                Ty::of_dwords(result.dwords(target))
+            }
             _ if wanted => Ty::BOOL,
             _ => Ty::VOID,
         };

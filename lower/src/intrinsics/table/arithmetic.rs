@@ -38,7 +38,7 @@ pub const PORTABLE: Section = Section {
             "gpu_expm1" Expm1 "T -> T" "`exp(x) - 1`.",
             "gpu_log" Log "T -> T" "The natural logarithm.",
             "gpu_log2" Log2 "T -> T" "The logarithm to base 2.",
-            "gpu_log1p" Log1P "T -> T" "`log(1 + x)`.",
+            "gpu_log1p" Log1p "T -> T" "`log(1 + x)`.",
             "gpu_pow" Pow "x:T y:T -> T" "`x` to the power `y`.",
             "gpu_rsqrt" Rsqrt "T -> T" "`1 / sqrt(x)`.",
             "gpu_cbrt" Cbrt "T -> T" "The cube root.",

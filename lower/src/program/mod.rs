@@ -1,0 +1,376 @@
+//! A module's functions and data, and what must be known of all of them to compile any one.
+
+mod analysis;
+mod body;
+mod call_graph;
+mod graph;
+mod inline;
+mod kernarg;
+mod lds;
+mod origin;
+
+use std::collections::HashMap;
+
+use cranelift_codegen::ir;
+use cranelift_entity::PrimaryMap;
+use wavelift_mir::{SourceLoc, Symbol};
+
+pub use analysis::{Analysis, AnalysisOptions, Import, KernelLayout, Settings};
+pub(crate) use body::{Body, Called, IntrinsicFacts, Reference};
+pub use kernarg::{Argument, HIDDEN_ARGUMENT_BYTES};
+pub(crate) use origin::Kind;
+
+use crate::Error;
+
+/// The most work-items that the hardware puts in a workgroup.
+pub const MAX_WORKGROUP_SIZE: u32 = 1024;
+
+/// Functions and data, by name.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    items: PrimaryMap<Symbol, Item>,
+    by_name: HashMap<String, Symbol>,
+    by_user_name: HashMap<ir::UserExternalName, Symbol>,
+    /// The functions in order of definition, each with its first instruction's source location.
+    functions: Vec<(u32, Symbol)>,
+    next_loc: u32,
+}
+
+/// A name and what it stands for.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// The name, without `%`.
+    pub name: String,
+    /// What it stands for.
+    pub definition: Definition,
+}
+
+/// What a name stands for.
+#[derive(Clone, Debug)]
+pub enum Definition {
+    /// An intrinsic, or something that another object must define.
+    Undefined,
+    /// A kernel or a device function.
+    Function(Box<Function>),
+    /// Workgroup memory.
+    Lds(Lds),
+    /// Device memory.
+    Data(Data),
+}
+
+/// A function's definition.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its code.
+    pub clif: ir::Function,
+    /// What CLIF cannot say about it.
+    pub attributes: FunctionAttributes,
+    /// What each `FuncRef` names, unless it is a libcall.
+    callees: Vec<Option<Symbol>>,
+    /// What each `GlobalValue` names, if it is a symbol.
+    symbols: Vec<Option<Symbol>>,
+    first_loc: u32,
+}
+
+/// What CLIF cannot say about a function.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FunctionAttributes {
+    /// Set for an entry point.
+    pub kernel: Option<KernelAttributes>,
+    /// Calls to this device function stay calls.
+    pub noinline: bool,
+}
+
+/// What an entry point promises and allows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct KernelAttributes {
+    /// The size that every launch uses.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// The most work-items in a workgroup of any launch. The default is 1024.
+    pub max_workgroup_size: Option<u32>,
+    /// The parameters that are global pointers. The default is those that addresses derive from.
+    pub buffers: Option<Vec<u32>>,
+    /// The pointer parameters that are C's `restrict`.
+    pub noalias: Vec<u32>,
+    /// The waves per SIMD to keep even by spilling.
+    pub min_waves: Option<u32>,
+    /// Every access counts as `aligned`.
+    pub assume_aligned: bool,
+    /// `fmul` may fuse with `fadd`.
+    pub contract: bool,
+    /// Division, square root and transcendentals may be the hardware's approximate ones.
+    pub approx_math: bool,
+    /// `f32` denormals are flushed to zero.
+    pub flush_denormals: bool,
+    /// Atomics touch only this device's coarse-grained memory.
+    pub coarse_grained_atomics: bool,
+}
+
+/// A variable in workgroup memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lds {
+    /// Its size in bytes, unless the launch gives it.
+    pub size: Option<u32>,
+    /// Its alignment, a power of two.
+    pub align: u32,
+}
+
+/// A constant or variable in device memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Data {
+    /// Whether it is a variable.
+    pub writable: bool,
+    /// Its size in bytes.
+    pub size: u64,
+    /// Its alignment, a power of two.
+    pub align: u32,
+    /// Its first bytes. The rest are zero.
+    pub bytes: Vec<u8>,
+}
+
+/// Whether a name is kept for intrinsics.
+pub fn is_reserved(name: &str) -> bool {
+    name.starts_with("gpu_") || name.starts_with("amdgcn_")
+}
+
+impl Program {
+    /// The symbol of a name (without `%`), which is made if it is new.
+    pub fn declare(&mut self, name: &str) -> Symbol {
+        self.symbol(name).unwrap_or_else(|| {
+            let symbol = self.items.push(Item {
+                name: name.into(),
+                definition: Definition::Undefined,
+            });
+            self.by_name.insert(name.into(), symbol);
+            symbol
+        })
+    }
+
+    /// The symbol of a function's own name. An unbound `u0:1` is known by that spelling.
+    pub fn declare_function_name(&mut self, name: &ir::UserFuncName) -> Symbol {
+        match name {
+            ir::UserFuncName::User(name) => self.declare_user_name(name),
+            ir::UserFuncName::Testcase(name) => self.declare(&String::from_utf8_lossy(name.raw())),
+        }
+    }
+
+    /// Makes a numbered name such as `u0:1` stand for `symbol` in functions defined from now on.
+    pub fn bind_user_name(&mut self, name: ir::UserExternalName, symbol: Symbol) {
+        self.by_user_name.insert(name, symbol);
+    }
+
+    fn declare_user_name(&mut self, name: &ir::UserExternalName) -> Symbol {
+        self.by_user_name
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| self.declare(&name.to_string()))
+    }
+
+    fn declare_external(&mut self, clif: &ir::Function, name: &ir::ExternalName) -> Option<Symbol> {
+        match name {
+            ir::ExternalName::User(reference) => {
+                Some(self.declare_user_name(clif.params.user_named_funcs().get(*reference)?))
+            }
+            ir::ExternalName::TestCase(name) => {
+                Some(self.declare(&String::from_utf8_lossy(name.raw())))
+            }
+            ir::ExternalName::LibCall(_) | ir::ExternalName::KnownSymbol(_) => None,
+        }
+    }
+
+    /// Defines a function, and declares every name that it mentions. Cranelift's verifier must
+    /// accept it before the program is analysed.
+    pub fn define_function(
+        &mut self,
+        symbol: Symbol,
+        clif: ir::Function,
+        attributes: FunctionAttributes,
+    ) -> Result<(), Error> {
+        if let Some(kernel) = &attributes.kernel {
+            kernel
+                .check(&clif.signature)
+                .map_err(|cause| self.error_in(symbol, cause))?;
+        }
+        let first_loc = self.next_loc;
+        let next_loc = first_loc
+            .checked_add(clif.dfg.num_insts() as u32)
+            .ok_or_else(|| self.error_in(symbol, "a module holds at most 2^32 instructions"))?;
+        let callees = clif
+            .dfg
+            .ext_funcs
+            .values()
+            .map(|f| self.declare_external(&clif, &f.name))
+            .collect();
+        let symbols = (clif.global_values.values())
+            .map(|global| match global {
+                ir::GlobalValueData::Symbol { name, .. } => self.declare_external(&clif, name),
+                _ => None,
+            })
+            .collect();
+        let function = Function {
+            clif,
+            attributes,
+            callees,
+            symbols,
+            first_loc,
+        };
+        self.define(symbol, 1, Definition::Function(Box::new(function)))?;
+        self.functions.push((first_loc, symbol));
+        self.next_loc = next_loc;
+        Ok(())
+    }
+
+    /// Defines a variable in workgroup memory.
+    pub fn define_lds(&mut self, symbol: Symbol, lds: Lds) -> Result<(), Error> {
+        self.define(symbol, lds.align, Definition::Lds(lds))
+    }
+
+    /// Defines a constant or variable in device memory.
+    pub fn define_data(&mut self, symbol: Symbol, data: Data) -> Result<(), Error> {
+        if data.bytes.len() as u64 > data.size {
+            let cause = format!(
+                "{} bytes do not fit in a size of {}",
+                data.bytes.len(),
+                data.size
+            );
+            return Err(self.error_in(symbol, cause));
+        }
+        self.define(symbol, data.align, Definition::Data(data))
+    }
+
+    fn define(&mut self, symbol: Symbol, align: u32, definition: Definition) -> Result<(), Error> {
+        let item = &mut self.items[symbol];
+        let cause = if is_reserved(&item.name) {
+            "names that start with `gpu_` or `amdgcn_` are kept for intrinsics".into()
+        } else if !matches!(item.definition, Definition::Undefined) {
+            "the name is defined twice".into()
+        } else if !align.is_power_of_two() {
+            format!("the alignment {align} is not a power of two")
+        } else {
+            item.definition = definition;
+            return Ok(());
+        };
+        Err(self.error_in(symbol, cause))
+    }
+
+    /// The symbol of a name that has been declared.
+    pub fn symbol(&self, name: &str) -> Option<Symbol> {
+        self.by_name.get(name).copied()
+    }
+
+    /// Every name, in the order of first mention.
+    pub fn items(&self) -> &PrimaryMap<Symbol, Item> {
+        &self.items
+    }
+
+    /// The functions, in the order of their definitions.
+    pub fn functions(&self) -> impl Iterator<Item = (Symbol, &Function)> {
+        self.functions
+            .iter()
+            .filter_map(|&(_, symbol)| Some((symbol, self.function(symbol)?)))
+    }
+
+    /// The function that a symbol stands for, if it is one that is defined.
+    pub fn function(&self, symbol: Symbol) -> Option<&Function> {
+        match &self.items[symbol].definition {
+            Definition::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// The instruction, as it was written, that a source location stands for.
+    pub fn locate(&self, loc: SourceLoc) -> Option<(Symbol, ir::Inst)> {
+        let after = self.functions.partition_point(|&(first, _)| first <= loc.0);
+        let &(first, symbol) = self.functions[..after].last()?;
+        (loc.0 < self.next_loc).then(|| (symbol, ir::Inst::from_u32(loc.0 - first)))
+    }
+
+    /// An error about a whole function or variable.
+    pub fn error_in(&self, symbol: Symbol, cause: impl Into<String>) -> Error {
+        Error {
+            symbol,
+            name: self.items[symbol].name.clone(),
+            instruction: None,
+            cause: cause.into(),
+        }
+    }
+
+    /// An error about the instruction at `loc`, or about the function `within` if there is none.
+    pub fn error_at(&self, within: Symbol, loc: SourceLoc, cause: impl Into<String>) -> Error {
+        let Some((symbol, inst)) = self.locate(loc) else {
+            return self.error_in(within, cause);
+        };
+        let instruction = self.function(symbol).map(|function| {
+            let text = function.clif.dfg.display_inst(inst).to_string();
+            // Cranelift appends a comment that lists the constant operands.
+            (
+                inst,
+                text.split(';')
+                    .next()
+                    .unwrap_or_default()
+                    .trim_end()
+                    .to_owned(),
+            )
+        });
+        Error {
+            instruction,
+            ..self.error_in(symbol, cause)
+        }
+    }
+}
+
+impl KernelAttributes {
+    /// The most work-items that a workgroup can have.
+    pub fn workgroup_limit(&self) -> u32 {
+        match self.workgroup_size {
+            Some(size) => size.into_iter().fold(1, u32::saturating_mul),
+            None => self.max_workgroup_size.unwrap_or(MAX_WORKGROUP_SIZE),
+        }
+    }
+
+    fn check(&self, signature: &ir::Signature) -> Result<(), String> {
+        if !signature.returns.is_empty() {
+            return Err("a kernel cannot return a value".into());
+        }
+        let limit = self.workgroup_limit();
+        let bound = self.max_workgroup_size.unwrap_or(MAX_WORKGROUP_SIZE);
+        if let Some(size) = [limit, bound]
+            .iter()
+            .find(|size| !(1..=MAX_WORKGROUP_SIZE).contains(size))
+        {
+            return Err(format!(
+                "a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"
+            ));
+        }
+        if limit > bound {
+            return Err(format!(
+                "`workgroup_size` has {limit} work-items, but `max_workgroup_size` is {bound}"
+            ));
+        }
+        let buffers = self.buffers.as_deref().unwrap_or_default();
+        for (attribute, indices) in [("buffers", buffers), ("noalias", &self.noalias)] {
+            for &index in indices {
+                let param = signature.params.get(index as usize);
+                if !param.is_some_and(is_pointer) {
+                    return Err(format!(
+                        "`{attribute}` lists {index}, which is not an i64 parameter"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a kernel's parameter could be a pointer that the host passes.
+fn is_pointer(param: &ir::AbiParam) -> bool {
+    param.value_type == ir::types::I64 && struct_bytes(param).is_none()
+}
+
+/// The size of the structure that a parameter passes by value, if it does.
+pub(crate) fn struct_bytes(param: &ir::AbiParam) -> Option<u32> {
+    match param.purpose {
+        ir::ArgumentPurpose::StructArgument(bytes) => Some(bytes),
+        _ => None,
+    }
+}
