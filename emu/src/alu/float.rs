@@ -28,9 +28,11 @@ pub(super) fn semantics(mnemonic: &Mnemonic) -> Option<Semantics> {
             ..semantics
         },
         "sin" | "cos" => semantics,
-        _ if approximate.is_some() || stem.starts_with("mad") || stem.starts_with("mac") => {
-            flushing
-        }
+        _ if approximate.is_some() || stem.starts_with("mad_mix") => flushing,
+        _ if stem.starts_with("mad") || stem.starts_with("mac") => Semantics {
+            denormals: Denormals::Flush,
+            ..semantics
+        },
         _ => semantics,
     })
 }
@@ -64,12 +66,7 @@ pub(super) fn fma(context: &Context, a: f64, b: f64, c: f64) -> f64 {
 
 /// An unfused multiply-add, which rounds and flushes its product.
 fn mad(context: &Context, product: f64, c: f64) -> f64 {
-    let format = context.sources[0].format();
-    let format = if context.sources == [Number::F16; 3] {
-        format
-    } else {
-        Format::F32
-    };
+    let format = context.result.format();
     add(context, format.flush(format.round(product)), c)
 }
 

@@ -99,6 +99,7 @@ pub(crate) enum Denormals {
     ByMode,
     /// `f32` denormals are flushed whatever the mode says.
     FlushF32,
+    Flush,
     Keep,
 }
 
@@ -238,6 +239,7 @@ impl Semantics {
         match self.denormals {
             Denormals::ByMode => by_mode,
             Denormals::FlushF32 => by_mode || format == Format::F32,
+            Denormals::Flush => true,
             Denormals::Keep => false,
         }
     }

@@ -108,7 +108,7 @@ impl Run<'_, '_> {
                 recording.is_some_and(|recording| recording.start_workgroup(flat, count, waves));
             self.watcher.workgroup = id;
             self.machine.footprint = self.watcher.records.then(|| Footprint::new(kernel.target));
-            self.machine.barrier_forming = false;
+            (self.machine.barrier_signals, self.machine.barrier_members) = (0, waves);
             fill_with_junk(&mut self.machine.lds, self.random.next());
             let start = |index| {
                 self.dispatch
@@ -155,8 +155,10 @@ impl Run<'_, '_> {
     /// Completes the barrier once every wave has signalled it or ended, and wakes those that wait.
     fn update_barrier(&mut self, waves: &mut [Wave]) {
         let arrived = |wave: &Wave| wave.signalled || wave.status == Status::Ended;
-        let completes = self.machine.barrier_forming && waves.iter().all(arrived);
-        self.machine.barrier_forming &= !completes;
+        let completes = self.machine.barrier_signals > 0 && waves.iter().all(arrived);
+        if completes {
+            self.machine.barrier_signals = 0;
+        }
         for wave in waves {
             if completes {
                 (wave.signalled, wave.barrier_complete) = (false, true);

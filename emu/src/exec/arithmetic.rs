@@ -1,6 +1,6 @@
 //! Runs lane-wise arithmetic on the scalar or the vector unit.
 
-use wavelift_isa::{Class, Form, Implicit, Inst, Reg, Target, Traits, Type};
+use wavelift_isa::{Class, Feature, Form, Implicit, Inst, Reg, Target, Traits, Type};
 
 use super::cross_lane::Shuffle;
 use super::operand::{Destination, Part, Place, Source};
@@ -9,7 +9,7 @@ use super::{Machine, Outcome};
 use crate::FaultKind;
 use crate::alu::format::{Format, Rounding};
 use crate::alu::rows::{self, Inputs, LANE_BITS, ROW, Row, RowFunction};
-use crate::alu::{Context, Mnemonic, Number, Semantics};
+use crate::alu::{Context, Denormals, Mnemonic, Number, Semantics};
 
 /// How a scalar instruction also involves EXEC.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +56,12 @@ impl Arithmetic {
                     Number::F32
                 }
             });
+        }
+        let selects = ["min", "max", "med3"]
+            .iter()
+            .any(|stem| mnemonic.stem.starts_with(stem));
+        if selects && !target.has(Feature::MinMaxHonourDenormalMode) {
+            semantics.denormals = Denormals::Keep;
         }
         let reads_vcc = info.implicit_reads.contains(Implicit::VCC);
         let mut plan = Self {

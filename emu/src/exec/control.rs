@@ -48,6 +48,7 @@ pub(super) enum Control {
         wait: bool,
         report_first: bool,
     },
+    BarrierState(Reg),
     Clock(Reg),
     Constant(Reg, u64),
     GetField {
@@ -174,6 +175,7 @@ impl Control {
             "barrier_signal" if workgroup_barrier => barrier(true, false, false),
             "barrier_signal_isfirst" if workgroup_barrier => barrier(true, false, true),
             "barrier_wait" if workgroup_barrier => barrier(false, true, false),
+            "get_barrier_state" if workgroup_barrier => Self::BarrierState(result?),
             "memtime" | "memrealtime" => Self::Clock(result?),
             "sendmsg_rtn" if immediate == GET_REALTIME => Self::Clock(result?),
             "sendmsg_rtn" => Self::Constant(result?, 0),
@@ -200,7 +202,10 @@ impl Control {
     pub fn run(&self, machine: &mut Machine, wave: &mut Wave) -> Outcome {
         match *self {
             Self::Nothing => {}
-            Self::End => wave.status = Status::Ended,
+            Self::End => {
+                wave.status = Status::Ended;
+                machine.barrier_members -= 1;
+            }
             Self::Trap(id) => return Err(FaultKind::Trap { id }.into()),
             Self::Illegal(reason) => return misuse(reason),
             Self::BranchIf {
@@ -235,13 +240,17 @@ impl Control {
                 if signal && wave.signalled {
                     return misuse("the wave signalled one barrier twice");
                 } else if report_first {
-                    wave.set_scc(!machine.barrier_forming);
+                    wave.set_scc(machine.barrier_signals == 0);
                 }
                 wave.signalled |= signal;
-                machine.barrier_forming |= signal;
+                machine.barrier_signals += u32::from(signal);
                 if wait {
                     wave.status = Status::AtBarrier;
                 }
+            }
+            Self::BarrierState(result) => {
+                let state = machine.barrier_signals << 16 | machine.barrier_members << 4 | 1;
+                wave.set_scalar(result.first, 1, state.into());
             }
             Self::Clock(result) => wave.set_scalar(result.first, result.dwords, machine.issued),
             Self::Constant(result, value) => wave.set_scalar(result.first, result.dwords, value),
@@ -277,7 +286,7 @@ impl Control {
                 wave.set_scalar(unit::M0, 1, m0.into());
                 if let Some(enable) = enable {
                     wave.mode.bits = wave.mode.bits & !Mode::GPR_INDEXING
-                        | u32::from(enable) * Mode::GPR_INDEXING;
+                        | if enable { Mode::GPR_INDEXING } else { 0 };
                 }
             }
             Self::InvalidateScalarCache => machine.scalar_cache.clear(),

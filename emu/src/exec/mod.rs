@@ -44,8 +44,9 @@ pub(crate) struct Machine<'a> {
     pub code_base: u64,
     /// The running workgroup's LDS.
     pub lds: Vec<u8>,
-    /// Some wave has signalled the workgroup's barrier.
-    pub barrier_forming: bool,
+    /// How many waves have signalled the workgroup's barrier, and how many have not ended.
+    pub barrier_signals: u32,
+    pub barrier_members: u32,
     pub registers: RegisterBudget,
     /// Instructions run so far, which also serves as the clock.
     pub issued: u64,
@@ -77,7 +78,8 @@ impl<'a> Machine<'a> {
             memory,
             code_base: program.base,
             lds: Vec::new(),
-            barrier_forming: false,
+            barrier_signals: 0,
+            barrier_members: 1,
             registers,
             issued: 0,
             lane: None,

@@ -109,9 +109,8 @@ impl Source {
                 low: bit(mods.op_sel),
                 high: bit(mods.op_sel_hi),
             };
-            let signs =
-                bit(mods.neg) as u64 * sign | (bit(mods.abs) as u64 * sign) << number.bits();
-            source.flip = signs;
+            let [low, high] = [mods.neg, mods.abs].map(|field| u64::from(bit(field)) * sign);
+            source.flip = low | high << number.bits();
             return source;
         } else if let Some(shift) = narrow_shift(inst, index, number, two_elements)
             && !matches!(source.place, Place::Constant(_))

@@ -250,7 +250,8 @@ impl CodeObject {
                     return Err(misplaced());
                 }
                 elf::STT_OBJECT if name.ends_with(b".kd") && !entry.is_local() => {
-                    if descriptors.insert(name, address).is_some() {
+                    let earlier = descriptors.insert(name, address);
+                    if earlier.is_some() {
                         return Err(malformed(format!("{:?} is defined twice", symbol.name)));
                     }
                 }

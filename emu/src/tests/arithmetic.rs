@@ -389,6 +389,18 @@ fn the_mode_register_rounds_and_flushes() {
 }
 
 #[test]
+fn min_and_max_flush_only_from_gfx9() {
+    for (name, expected) in [("gfx803", 1), ("gfx900", 0)] {
+        let mut bench = Bench::new(name);
+        bench.wave.mode.bits &= !0x30;
+        assert_eq!(
+            result(&mut bench, v_max_f32, Mods::default(), &[1, 1]),
+            expected
+        );
+    }
+}
+
+#[test]
 fn sdwa_selects_and_merges_fields() {
     let sdwa = Sdwa {
         dst_sel: 1,
@@ -417,6 +429,23 @@ fn sdwa_selects_and_merges_fields() {
             .with_mods(mods)]);
         assert_eq!(bench.get(v(0), 0), expected);
     }
+}
+
+#[test]
+fn sdwa_selects_before_a_byte_is_converted() {
+    let mut bench = Bench::new("gfx900");
+    bench.set(v(1), |_| 0x0403_0201);
+    let control = Sdwa {
+        src_sel: [Sdwa::WORD_1, Sdwa::DWORD],
+        ..Sdwa::WHOLE
+    }
+    .pack();
+    let convert = Inst::new(v_cvt_f32_ubyte1, &[v(0), v(1)]).with_form(Form::Sdwa);
+    bench.run(&[convert.with_mods(Mods {
+        control,
+        ..Mods::default()
+    })]);
+    assert_eq!(bench.get(v(0), 0), f(4.0));
 }
 
 #[test]

@@ -9,14 +9,13 @@ use crate::alu::{Context, Mnemonic, Semantics, rows};
 use crate::random::Random;
 
 /// The rows of the table that the emulator refuses to run.
-const UNMODELLED: [Op; 9] = [
+const UNMODELLED: [Op; 8] = [
     ds_load_b64_tr_b4,
     ds_load_b64_tr_b8,
     ds_load_b64_tr_b16,
     ds_load_b96_tr_b6,
     global_load_tr_b64,
     global_load_tr_b128,
-    s_get_barrier_state,
     s_rfe_b64,
     s_setkill,
 ];
@@ -35,6 +34,7 @@ fn every_other_row_of_the_table_runs_on_junk() {
                 s_barrier_signal | s_barrier_signal_isfirst => {
                     inst.operands[0] = Operand::MINUS_ONE
                 }
+                s_get_barrier_state => inst.operands[1] = Operand::MINUS_ONE,
                 s_barrier_wait => inst.mods.offset = -1,
                 s_setreg_b32 | s_setreg_imm32_b32 => inst.mods.offset = 1,
                 _ => {}
@@ -200,12 +200,8 @@ fn the_division_sequence_rounds_correctly_under_every_seed() {
         bench.set(vs(0, dwords), |lane| inputs[0][lane as usize]);
         bench.set(vs(2, dwords), |lane| inputs[1][lane as usize]);
         bench.run(&division(double));
-        for lane in 0..64 {
-            let values = [
-                inputs[0][lane],
-                inputs[1][lane],
-                bench.get(vs(4, dwords), lane),
-            ];
+        for (lane, (a, b)) in inputs[0].into_iter().zip(inputs[1]).enumerate() {
+            let values = [a, b, bench.get(vs(4, dwords), lane)];
             let [a, b, found] = values.map(|x| {
                 if double {
                     f64::from_bits(x)

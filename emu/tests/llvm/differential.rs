@@ -1,5 +1,8 @@
 //! Random programs that LLVM compiles for the GPU must give on the emulator what they give on the
 //! host. This reaches the modifiers, packed forms and expansions that ordinary kernels do not.
+//!
+//! `SEED` chooses other programs. Read a disagreement's code before blaming the emulator: LLVM 22
+//! miscompiles a few programs in a thousand.
 
 use std::fmt::Write;
 
@@ -90,7 +93,7 @@ fn is_uniform(program: usize) -> bool {
 /// Before GFX8, LLVM computes `half` in `float` and leaves out roundings. On GFX6 its expansions of
 /// `double` rounding lose the sign of zero.
 fn is_inexact(cpu: &str, body: &str) -> bool {
-    let rounds_double = ["ceil(double", "floor(double"]
+    let rounds_double = ["ceil(double", "floor(double", "rint(double"]
         .iter()
         .any(|call| body.contains(call));
     ["gfx600", "gfx700"].contains(&cpu) && body.contains("half") || cpu == "gfx600" && rounds_double

@@ -16,8 +16,10 @@ pub(crate) struct Atomic {
 #[derive(Clone, Copy)]
 enum Operation {
     Integer(fn(i128, i128, i128) -> i128),
-    Float(fn(Format, f64, f64, f64) -> f64),
+    Float(FloatOperation),
 }
+
+type FloatOperation = fn(Format, f64, f64, f64) -> f64;
 
 impl Atomic {
     /// The operation that a stem such as `smin` or `pk_add` names. For a comparison, the data is
@@ -103,7 +105,7 @@ fn integer(stem: &str) -> Option<fn(i128, i128, i128) -> i128> {
     })
 }
 
-fn float(stem: &str) -> Option<fn(Format, f64, f64, f64) -> f64> {
+fn float(stem: &str) -> Option<FloatOperation> {
     Some(match stem {
         "add" => |format, old, data, _| {
             if format == Format::F64 {
