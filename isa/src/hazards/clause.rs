@@ -15,6 +15,7 @@ pub(super) struct SoftClause {
     length: u8,
     is_scalar: bool,
     has_load: bool,
+    ends_in_load: bool,
     /// A member overwrites a source already, which is harmless only while it is alone.
     is_clobbered: bool,
     reads: RegSet,
@@ -46,7 +47,9 @@ impl SoftClause {
         );
         if is_store && self.has_load || self.would_be_clobbered(inst) {
             let is_covered = self.is_scalar || target.generation() < Generation::Gfx10;
-            let is_required = is_covered && self.has_load && self.length <= LLVM_LOOK_BACK;
+            let is_near = self.length <= LLVM_LOOK_BACK
+                || self.ends_in_load && (is_store || overwrites_own_source(inst));
+            let is_required = is_covered && self.has_load && is_near;
             found.breach(Rule::ReplayedClause, is_required).nops(1);
         }
     }
@@ -54,9 +57,8 @@ impl SoftClause {
     fn would_be_clobbered(&self, inst: &Inst) -> bool {
         self.is_clobbered
             || sources(inst).any(|source| self.writes.intersects(source))
-            || registers(inst.results()).any(|result| {
-                self.reads.intersects(result) || sources(inst).any(|source| source.overlaps(result))
-            })
+            || registers(inst.results()).any(|result| self.reads.intersects(result))
+            || overwrites_own_source(inst)
     }
 
     #[inline]
@@ -79,11 +81,17 @@ impl SoftClause {
         self.is_clobbered = self.would_be_clobbered(inst);
         self.length = self.length.min(LLVM_LOOK_BACK) + 1;
         sources(inst).for_each(|source| self.reads.insert(source));
-        for result in registers(inst.results()) {
-            self.writes.insert(result);
-            self.has_load = true;
-        }
+        let result = registers(inst.results()).next();
+        result
+            .into_iter()
+            .for_each(|result| self.writes.insert(result));
+        self.ends_in_load = result.is_some();
+        self.has_load |= self.ends_in_load;
     }
+}
+
+fn overwrites_own_source(inst: &Inst) -> bool {
+    registers(inst.results()).any(|result| sources(inst).any(|source| source.overlaps(result)))
 }
 
 /// The sources that a replay reads again. The kept half of a result does not change.

@@ -153,7 +153,8 @@ impl Effects {
                 events |= Events::STORE_DATA;
             }
         }
-        let overwrites_in_order = !may_be_lds && target.generation() < Generation::Gfx12;
+        let overwrites_in_order =
+            info.class != Class::Flat && target.generation() < Generation::Gfx12;
         Effects {
             events,
             result,
