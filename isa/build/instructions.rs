@@ -14,7 +14,8 @@ const FORMATS: [&str; 18] = [
     "sop1", "sop2", "sopc", "sopk", "sopp", "smem", "vop1", "vop2", "vopc", "vop3", "vop3p",
     "vopd", "ds", "mubuf", "mtbuf", "flat", "scratch", "global",
 ];
-const LATENCIES: [&str; 11] = [
+const LATENCIES: [&str; 12] = [
+    "convert",
     "scalar_float",
     "barrier",
     "fma",
@@ -65,8 +66,8 @@ fn by_family<'a>(column: &'a str, mut value: &'a str) -> [&'a str; FAMILIES.len(
     values
 }
 
-/// The `OperandInfo` for one operand.
-fn operand(text: &str, results: &[&str], default_role: &str) -> String {
+/// The `OperandInfo` for one operand. A regular operation has the same banks and widths on every target.
+fn operand(text: &str, results: &[&str], default_role: &str, is_regular: bool) -> String {
     let (text, tied) = text
         .split_once('^')
         .map_or((text, None), |(text, n)| (text, n.parse::<usize>().ok()));
@@ -92,9 +93,22 @@ fn operand(text: &str, results: &[&str], default_role: &str) -> String {
         .chars()
         .map(|letter| 1 << "svail?".find(letter).expect("a bank letter"))
         .sum();
+    // Absent results, ties, 64-bit addresses, scalar offsets and 16-bit constants all have rules of their own.
+    let has_rules = tied.is_some()
+        || role == "result" && letters.contains('?')
+        || role == "address" && (ty == "b64" || letters.contains('?'))
+        || role == "offset";
+    let plain = if has_rules || !is_regular {
+        0
+    } else if ty.ends_with("16") {
+        banks & 0b11
+    } else {
+        banks & 0b1011
+    };
     let (ty, role) = (camel_case(&ty.replace("pk", "pk_")), camel_case(role));
     format!(
-        "OperandInfo{{ty:Type::{ty},banks:Banks({banks}),role:Role::{role},tied_to:{tied:?},widths:{widths}}},"
+        "OperandInfo{{ty:Type::{ty},banks:Banks({banks}),role:Role::{role},tied_to:{tied:?},widths:{widths},\
+         plain_banks:Banks({plain})}},"
     )
 }
 
@@ -130,7 +144,7 @@ fn attributes(name: &str, column: &str, has_floats: bool) -> String {
                 latency = word;
                 traits.push(word.into());
             }
-            ("dual", _) => {}
+            ("dual" | "half", _) => {}
             _ if LATENCIES.contains(&word) => latency = word,
             _ => traits.push(word.into()),
         }
@@ -146,6 +160,43 @@ fn attributes(name: &str, column: &str, has_floats: bool) -> String {
         union("Implicit", &reads),
         union("Implicit", &writes),
         camel_case(access),
+    )
+}
+
+fn number_attribute(column: &str, prefix: &str) -> Option<u8> {
+    column
+        .split_whitespace()
+        .find_map(|word| word.strip_prefix(prefix)?.parse().ok())
+}
+
+/// The fields of `OpInfo` that spare the encoder a walk over the operands.
+fn summaries(results: &[&str], sources: &str, attributes: &str) -> String {
+    let operands: Vec<_> = results
+        .iter()
+        .copied()
+        .chain(sources.split_whitespace())
+        .collect();
+    let tied_to = |text: &str| text.strip_prefix('^')?.parse::<usize>().ok();
+    let with_type = |types: &[&str]| {
+        let has_type = |text: &str| {
+            types.iter().any(|ty| {
+                tied_to(text)
+                    .map_or(text, |result| results[result])
+                    .ends_with(ty)
+            })
+        };
+        operands
+            .iter()
+            .rev()
+            .fold(0u8, |bits, text| bits << 1 | u8::from(has_type(text)))
+    };
+    let halves = with_type(&[":b16", ":f16", ":bf16"])
+        | number_attribute(attributes, "half=").map_or(0, |index| 1 << index);
+    let end =
+        operands.len() - usize::from(operands.last().is_some_and(|last| tied_to(last).is_some()));
+    format!(
+        ",lane_masks:{},halves:{halves},encoded_end:{end}",
+        with_type(&[":mask"])
     )
 }
 
@@ -224,35 +275,35 @@ pub fn generate(tables: &str) -> Result<(String, Vec<u8>), std::fmt::Error> {
             .split_once('=')
             .unwrap_or_else(|| panic!("`{name}` has no `=`"));
         let results: Vec<_> = results.split_whitespace().collect();
+        let is_regular = !words.contains("mfma") && !words.contains("d16");
         let list = lists
             .iter()
-            .position(|&list| list == operands)
+            .position(|&list| list == (operands, is_regular))
             .unwrap_or(lists.len());
         if list == lists.len() {
-            lists.push(operands);
+            lists.push((operands, is_regular));
             let results_text: String = results
                 .iter()
-                .map(|text| operand(text, &results, "result"))
+                .map(|text| operand(text, &results, "result", is_regular))
                 .collect();
             let sources_text: String = sources
                 .split_whitespace()
-                .map(|text| operand(text, &results, "source"))
+                .map(|text| operand(text, &results, "source", is_regular))
                 .collect();
             writeln!(
                 list_items,
                 "const OPERANDS_{list}: &[OperandInfo] = &[{results_text}{sources_text}];"
             )?;
         }
-        let rest = attributes(name, words, operands.contains('f'));
+        let rest =
+            attributes(name, words, operands.contains('f')) + &summaries(&results, sources, words);
         writeln!(
             infos,
             "OpInfo{{name:{name:?},operands:OPERANDS_{list},num_results:{},{rest}}},",
             results.len()
         )?;
 
-        let dual = words
-            .split_whitespace()
-            .find_map(|word| word.strip_prefix("dual=")?.parse().ok());
+        let dual = number_attribute(words, "dual=");
         for (family, text) in encodings.iter_mut().zip(by_family(by_families, "-")) {
             family.extend(encoding(text, dual.unwrap_or(0)));
         }

@@ -85,7 +85,7 @@ features! {
     /// VGPR and AGPR tuples start at even registers.
     AlignedVgprTuples = cdna2,
     /// The vector file is half as large again.
-    LargeVgprFile = matches!(p, Gfx1100 | Gfx1101 | Gfx1151 | Gfx1200 | Gfx1201),
+    LargeVgprFile = matches!(p, Gfx1100 | Gfx1101 | Gfx1151) || g == 12,
     /// The `null` register reads as zero and discards writes.
     NullRegister = g >= 10,
     /// `src_shared_base` and `src_private_base` exist. Without them the bases are implicit kernel arguments.

@@ -58,6 +58,8 @@ pub enum Latency {
     Valu,
     /// 32-bit fused multiply-add, which some old processors run slowly.
     Fma,
+    /// 32-bit conversions, which GCN and CDNA run at a quarter of the rate.
+    Convert,
     /// 64-bit shifts and integer compares.
     Valu64,
     /// 32-bit integer multiplies and other quarter-rate operations.
@@ -212,6 +214,8 @@ pub struct OperandInfo {
     pub tied_to: Option<u8>,
     /// Dwords in wave32 and wave64, before GFX12 and then on it.
     pub(crate) widths: [u8; 4],
+    /// The banks that are legal here whatever the target and the rest of the instruction.
+    pub(crate) plain_banks: Banks,
 }
 
 impl OperandInfo {
@@ -266,6 +270,12 @@ pub struct OpInfo {
     pub access_bytes: u8,
     /// The operation that gives the same results with the first two sources exchanged.
     pub commuted: Option<Op>,
+    /// A bit for each operand that is a lane mask.
+    pub(crate) lane_masks: u8,
+    /// A bit for each operand that is half a register.
+    pub(crate) halves: u8,
+    /// The end of the operands that have a source field. A tied source has none, except in the swaps.
+    pub(crate) encoded_end: u8,
 }
 
 impl OpInfo {

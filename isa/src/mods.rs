@@ -70,6 +70,20 @@ impl Mods {
         }
     }
 
+    /// Whether every field is zero. It is quicker than comparing with the default.
+    #[inline]
+    pub const fn is_zero(&self) -> bool {
+        let bytes = self.neg
+            | self.abs
+            | self.op_sel
+            | self.op_sel_hi
+            | self.clamp as u8
+            | self.omod
+            | self.cache.0
+            | self.addressing.0;
+        self.offset as u32 | self.control | bytes as u32 == 0
+    }
+
     /// The controls of a DPP instruction.
     #[inline]
     pub const fn dpp(self) -> Dpp {

@@ -58,6 +58,7 @@ pub enum TargetError {
 /// assert!(target.has(Feature::Agprs) && target.wave_size() == 64);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(align(8))] // One load, and passed in one register.
 pub struct Target {
     processor: Processor,
     family: Family,

@@ -37,16 +37,8 @@ impl Target {
 
     /// The pipeline is as long as an issue slot, so an ALU result is ready when its unit is.
     fn gcn_timing(self, op: Op) -> (u16, u16) {
-        let (full_rate_doubles, fast_fma) =
-            (self.has(Feature::Cdna2), self.has(Feature::FastFmaF32));
-        let half_rate_doubles = matches!(
-            self.processor(),
-            Processor::Gfx600
-                | Processor::Gfx701
-                | Processor::Gfx801
-                | Processor::Gfx906
-                | Processor::Gfx908
-        );
+        let full_rate_doubles = self.has(Feature::Cdna2);
+        let half_rate_doubles = matches!(self.processor(), Processor::Gfx600 | Processor::Gfx701);
         let doubles = |full, half, slow| match (full_rate_doubles, half_rate_doubles) {
             (true, _) => full,
             (_, true) => half,
@@ -62,11 +54,11 @@ impl Target {
             | Latency::Control
             | Latency::Barrier
             | Latency::Valu => 1,
-            Latency::Fma if fast_fma => 1,
+            Latency::Fma if self.has(Feature::FastFmaF32) => 1,
             Latency::Fma => 16,
             Latency::Valu64 => doubles(1, 2, 2),
             Latency::Quarter => doubles(1, 4, 4),
-            Latency::Trans | Latency::ScalarTrans => 4,
+            Latency::Trans | Latency::ScalarTrans | Latency::Convert => 4,
             Latency::DoubleAdd => doubles(1, 2, 8),
             Latency::DoubleConvert => doubles(1, 4, 4),
             Latency::Double => doubles(1, 4, 16),
@@ -84,7 +76,7 @@ impl Target {
             Latency::ScalarFloat => (1, 4),
             Latency::Control | Latency::Barrier => (1, 1),
             Latency::Branch => (1, 32),
-            Latency::Valu | Latency::Fma => (1, 5),
+            Latency::Valu | Latency::Fma | Latency::Convert => (1, 5),
             Latency::Valu64 => (2, 6),
             Latency::Quarter => (4, 8),
             Latency::Trans => (4, 10),

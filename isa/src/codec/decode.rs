@@ -1,9 +1,9 @@
 //! Bytes to instructions.
 
-use super::operands::{LITERAL, in_bank, operand};
+use super::operands::{LITERAL, in_bank, is_negative_b16, operand};
 use super::{DecodeError, Words, dual, memory, scalar, vector};
 use crate::table::Format;
-use crate::{Banks, Capabilities, Family, Feature, Form, Inst, Op, Role, Target};
+use crate::{Banks, Capabilities, Family, Feature, Form, Inst, Op, Operand, Role, Target};
 use std::sync::OnceLock;
 
 /// A decoded instruction.
@@ -75,7 +75,31 @@ impl Reader {
                 self.inst.operands[to] = self.inst.operands[from];
             }
         }
+        self.narrow_literal();
         self.inst
+    }
+
+    /// Clears the high half of a literal that is read only as 16 bits: `llc` sign-extends some floats there.
+    fn narrow_literal(&mut self) {
+        let literal = self.peek();
+        let uses = self.inst.operands.iter().rev().fold(0, |uses, &operand| {
+            uses << 1 | u8::from(operand == Operand::Literal(literal))
+        });
+        if uses != 0
+            && uses & !self.inst.info().halves == 0
+            && !is_negative_b16(&self.inst, literal)
+            && let Some(ignored) = self.ignored.get_mut(self.used)
+        {
+            *ignored = 0xffff_0000;
+            for operand in self
+                .inst
+                .operands
+                .iter_mut()
+                .filter(|operand| **operand == Operand::Literal(literal))
+            {
+                *operand = Operand::Literal(literal & 0xffff);
+            }
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use super::{Illegal, is_half, require};
 use crate::operand::{FIRST_INLINE_FLOAT, INLINE_INV_2PI};
 use crate::reg::SPECIAL_CODES;
 use crate::{
-    Bank, Banks, Feature, Generation, Inst, MAX_OPERANDS, Operand, Reg, Role, Target, Traits, Type,
+    Bank, Banks, Feature, Generation, Inst, MAX_OPERANDS, Operand, OperandInfo, Reg, Role, Target,
+    Traits, Type,
 };
 
 /// The code that says that a literal follows.
@@ -13,6 +14,8 @@ pub(super) const LITERAL: u32 = 255;
 pub(super) const FIRST_VGPR: u32 = 256;
 /// Codes from here on can only be sources.
 const FIRST_READ_ONLY: u32 = 128;
+/// The SGPRs that every generation has.
+const COMMON_SGPRS: u32 = Generation::Gfx8.addressable_sgprs();
 const MISSING: u8 = 255;
 
 /// The scalar registers of one generation.
@@ -82,84 +85,124 @@ pub(super) struct Codes {
     /// The code of each operand; 0 for an absent one.
     pub code: [u32; MAX_OPERANDS],
     pub literal: Option<u32>,
+    /// How many sources are scalar registers or literals, repeats included.
+    pub scalar_sources: u8,
 }
 
 impl Codes {
+    #[inline]
     pub fn of(target: Target, inst: &Inst) -> Result<Codes, Illegal> {
         let info = inst.info();
         let mut codes = Codes {
             code: [0; MAX_OPERANDS],
             literal: None,
+            scalar_sources: 0,
         };
-        for (index, (operand, expected)) in inst.operands.iter().zip(info.operands).enumerate() {
-            let number = index as u8;
-            let (kind, code) = match *operand {
-                Operand::Reg(reg) => {
-                    let dwords = inst.width_of(info, expected, index, target);
-                    let (kind, code) = register_code(target, reg, dwords, number)?;
-                    let read_only = kind == Banks::SGPR && code >= FIRST_READ_ONLY;
-                    require(
-                        !read_only || expected.banks.contains(Banks::INLINE),
-                        Illegal::OperandKind(number),
-                    )?;
-                    if let Some(result) = expected.tied_to {
-                        let result = inst.operands[usize::from(result)].reg();
-                        require(
-                            result.is_none_or(|result| result.first == reg.first),
-                            Illegal::NotTied(number),
-                        )?;
-                    }
-                    (kind, code)
-                }
-                Operand::Inline(code) => {
-                    let last = if target.has(Feature::InlineInv2Pi) {
-                        INLINE_INV_2PI
+        let odd_vgpr_tuples = u16::from(target.has(Feature::AlignedVgprTuples));
+        for (index, (&operand, expected)) in inst.operands.iter().zip(info.operands).enumerate() {
+            // The common operands are settled here, and `check` sees the rest and all mistakes.
+            let takes = |bank| expected.plain_banks.contains(bank);
+            codes.code[index] = match operand {
+                Operand::Reg(Reg { first, dwords }) if dwords == expected.dwords(target) => {
+                    let (end, misalignment) = (
+                        u32::from(first) + u32::from(dwords),
+                        first & (u16::from(dwords > 1) | u16::from(dwords > 2) << 1),
+                    );
+                    if takes(Banks::VGPR)
+                        && u32::from(first) >= FIRST_VGPR
+                        && end <= 2 * FIRST_VGPR
+                        && misalignment & odd_vgpr_tuples == 0
+                    {
+                        first.into()
+                    } else if takes(Banks::SGPR) && end <= COMMON_SGPRS && misalignment == 0 {
+                        codes.scalar_sources += u8::from(index >= info.num_results.into());
+                        first.into()
                     } else {
-                        INLINE_INV_2PI - 1
-                    };
-                    let exists =
-                        (128..=208).contains(&code) || (FIRST_INLINE_FLOAT..=last).contains(&code);
-                    require(
-                        exists && expected.ty.has_inline_constants(target),
-                        Illegal::NoSuchOperand(number),
-                    )?;
-                    (Banks::INLINE, code.into())
+                        codes.check(target, inst, index, expected)?
+                    }
                 }
-                Operand::Literal(value) => {
-                    require(
-                        *codes.literal.get_or_insert(value) == value,
-                        Illegal::TwoLiterals,
-                    )?;
-                    require(
-                        value <= 0xffff
-                            || is_half(inst.op, index).is_none()
-                            || is_negative_b16(inst, value),
-                        Illegal::OperandWidth(number),
-                    )?;
-                    (Banks::LITERAL, LITERAL)
-                }
-                Operand::None => (Banks::ABSENT, 0),
+                Operand::Inline(code @ 128..=208) if takes(Banks::INLINE) => code.into(),
+                _ => codes.check(target, inst, index, expected)?,
             };
-            // Only operands that may be AGPRs or absent, and buffer offsets, differ by target in
-            // ways that the layouts do not check themselves.
-            let varies = expected.banks.intersects(Banks::AGPR | Banks::ABSENT)
-                || expected.role == Role::Offset;
-            let banks = if varies {
-                target.operand_banks(inst.op, index)
-            } else {
-                expected.banks
-            };
-            require(banks.contains(kind), Illegal::OperandKind(number))?;
-            codes.code[index] = code;
         }
-        if let Some(extra) = inst.operands[info.operands.len()..]
+        match inst.operands[info.operands.len()..]
             .iter()
             .position(|operand| !operand.is_none())
         {
-            return Err(Illegal::OperandKind((info.operands.len() + extra) as u8));
+            Some(extra) => Err(Illegal::OperandKind((info.operands.len() + extra) as u8)),
+            None => Ok(codes),
         }
+    }
 
-        Ok(codes)
+    /// The code of operand `index`.
+    #[inline(never)]
+    fn check(
+        &mut self,
+        target: Target,
+        inst: &Inst,
+        index: usize,
+        expected: &OperandInfo,
+    ) -> Result<u32, Illegal> {
+        let (info, number) = (inst.info(), index as u8);
+        let (kind, code) = match inst.operands[index] {
+            Operand::Reg(reg) => {
+                let dwords = inst.width_of(info, expected, index, target);
+                let (kind, code) = register_code(target, reg, dwords, number)?;
+                if kind == Banks::SGPR {
+                    require(
+                        code < FIRST_READ_ONLY || expected.banks.contains(Banks::INLINE),
+                        Illegal::OperandKind(number),
+                    )?;
+                    self.scalar_sources += u8::from(number >= info.num_results);
+                }
+                if let Some(result) = expected.tied_to {
+                    let result = inst.operands[usize::from(result)].reg();
+                    require(
+                        result.is_none_or(|result| result.first == reg.first),
+                        Illegal::NotTied(number),
+                    )?;
+                }
+                (kind, code)
+            }
+            Operand::Inline(code) => {
+                let exists = match code {
+                    128..=208 | FIRST_INLINE_FLOAT..INLINE_INV_2PI => true,
+                    INLINE_INV_2PI => target.has(Feature::InlineInv2Pi),
+                    _ => false,
+                };
+                require(
+                    exists && expected.ty.has_inline_constants(target),
+                    Illegal::NoSuchOperand(number),
+                )?;
+                (Banks::INLINE, code.into())
+            }
+            Operand::Literal(value) => {
+                require(
+                    *self.literal.get_or_insert(value) == value,
+                    Illegal::TwoLiterals,
+                )?;
+                require(
+                    value <= 0xffff
+                        || is_half(inst.op, index).is_none()
+                        || is_negative_b16(inst, value),
+                    Illegal::OperandWidth(number),
+                )?;
+                self.scalar_sources += 1;
+                (Banks::LITERAL, LITERAL)
+            }
+            Operand::None => (Banks::ABSENT, 0),
+        };
+        // Only operands that may be AGPRs or absent, and buffer offsets, differ by target in
+        // ways that the layouts do not check themselves.
+        let varies =
+            expected.banks.intersects(Banks::AGPR | Banks::ABSENT) || expected.role == Role::Offset;
+        let banks = if varies {
+            target.operand_banks(inst.op, index)
+        } else {
+            expected.banks
+        };
+        require(banks.contains(kind), Illegal::OperandKind(number))?;
+        Ok(code)
     }
 }
 
@@ -215,7 +258,7 @@ fn register_code(
 }
 
 /// Whether `value` is a sign-extended 16-bit integer, and is read only as one.
-fn is_negative_b16(inst: &Inst, value: u32) -> bool {
+pub(super) fn is_negative_b16(inst: &Inst, value: u32) -> bool {
     let mut operands = inst.operands.iter().zip(inst.info().operands);
     value >= 0xffff_8000
         && operands.all(|(&operand, expected)| {

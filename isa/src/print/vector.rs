@@ -130,6 +130,8 @@ impl Printer<'_, '_> {
                 self.flag(op_sel & 1 != 0, "fi:1")
             }
             Op::v_cndmask_b16 => Ok(()),
+            // LLVM shows the result's bit for the tied source too.
+            Op::v_fmac_f16 => self.bit_list("op_sel", op_sel | op_sel >> 1 & 4, 4),
 
             _ if self.inst.operands[0].is_none() => self.bit_list("op_sel", op_sel, sources),
             _ => {

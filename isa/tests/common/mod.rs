@@ -37,8 +37,13 @@ pub fn targets() -> Vec<Target> {
     processors.sort_by_key(|processor| processor.family());
     processors.dedup_by_key(|processor| processor.family());
     processors.push(Processor::Gfx810);
-    let sizes = |processor| [32, 64].map(|lanes| Target::new(processor).with_wave_size(lanes));
-    processors.into_iter().flat_map(sizes).flatten().collect()
+    processors.into_iter().flat_map(wave_sizes).collect()
+}
+
+pub fn wave_sizes(processor: Processor) -> impl Iterator<Item = Target> {
+    [32, 64]
+        .into_iter()
+        .flat_map(move |lanes| Target::new(processor).with_wave_size(lanes))
 }
 
 fn register(random: &mut Random, target: Target, bank: Bank, dwords: u8) -> Operand {
