@@ -16,6 +16,8 @@ mod known_bits;
 pub mod math;
 mod op;
 mod passes;
+#[cfg(test)]
+mod testing;
 mod uniformity;
 mod validate;
 

@@ -7,8 +7,6 @@ mod arithmetic;
 mod bits;
 mod compare;
 mod evaluate;
-#[cfg(test)]
-mod tests;
 mod tuple;
 
 pub(crate) use evaluate::evaluate;
