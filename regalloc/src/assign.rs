@@ -21,6 +21,8 @@ use crate::webs::Webs;
 pub(crate) struct Shortage {
     pub file: File,
     pub room: Room,
+    /// The most dwords that were live at once.
+    pub peak: u32,
 }
 
 /// The registers that belong to the allocator's own code.
@@ -155,10 +157,7 @@ impl Assignment {
         // Scalars come first, because those that are spilled take VGPRs.
         let room = request.budget.scalar_room(scratch);
         if !self.place_file(File::Sgpr, room, 0, request) {
-            return Ok(Some(Shortage {
-                file: File::Sgpr,
-                room,
-            }));
+            return Ok(Some(self.shortage(File::Sgpr, room)));
         }
         self.reserve_scalars(func, request.budget, entry.layout.sgprs);
         let reserved = self.reserve_vectors(func, request, entry.layout.vgprs)?;
@@ -189,6 +188,12 @@ impl Assignment {
             self.places.homes[reg.index()] = Place::Constant(index);
         }
         Ok(None)
+    }
+
+    fn shortage(&mut self, file: File, room: Room) -> Shortage {
+        let (peak, _) =
+            self.places.placements[file as usize].peaks(&self.places.live, &self.places.webs.list);
+        Shortage { file, room, peak }
     }
 
     /// Hands each web to VCC or to the placement of its file.
@@ -374,19 +379,13 @@ impl Assignment {
             let vgprs = budget.fair_share(peak + reserved.len()).max(reserved.top());
             let room = budget.vector_room(File::Agpr, vgprs, RegSet::EMPTY);
             if !self.place_file(File::Agpr, room, vgprs, request) {
-                return Some(Shortage {
-                    file: File::Agpr,
-                    room,
-                });
+                return Some(self.shortage(File::Agpr, room));
             }
         }
         let agprs = self.places.placements[File::Agpr as usize].used.top();
         let room = budget.vector_room(File::Vgpr, agprs, reserved);
         if !self.place_file(File::Vgpr, room, agprs, request) {
-            return Some(Shortage {
-                file: File::Vgpr,
-                room,
-            });
+            return Some(self.shortage(File::Vgpr, room));
         }
         self.reserved.spill_slots = 0;
         if spills.any_in_memory {

@@ -257,3 +257,40 @@ fn demand(demands: &mut Demands, place: Place, name: Name) -> Result<(), String>
         _ => Ok(()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wavelift_mir::{Class, Span};
+
+    use super::*;
+
+    /// Defines a vector in `v0`, then runs `steps`, then reads it in `v1`.
+    fn verdict(steps: &[Step]) -> Result<(), String> {
+        let mut func = Function::default();
+        let value = func.new_reg(Class {
+            bank: Bank::Vector,
+            dwords: 1,
+        });
+        let mut trace = Trace::default();
+        trace.reset(true);
+        trace.start_block(Side::Lanes, 0, Span::default());
+        trace.record(Step::Write(value, Reg::vgpr(0, 1)));
+        trace.steps.extend(steps);
+        trace.record(Step::Read(value, Reg::vgpr(1, 1)));
+        trace.end_block(Side::Lanes);
+        check(Target::parse("gfx900").unwrap(), &func, &trace)
+    }
+
+    #[test]
+    fn a_value_must_arrive_unharmed() {
+        let [v0, v1, v40] = [0, 1, 40].map(|index| Place::from(Reg::vgpr(index, 1)));
+        let copy = |to, from| Step::Move { to, from };
+        assert_eq!(verdict(&[Step::Swap(v0, v1)]), Ok(()));
+        assert_eq!(verdict(&[copy(v40, v0), Step::Call, copy(v1, v40)]), Ok(()));
+        assert!(verdict(&[]).is_err());
+        assert!(verdict(&[copy(v1, v0), Step::Call]).is_err());
+        assert!(verdict(&[Step::Clobber(v0), copy(v1, v0)]).is_err());
+        assert!(verdict(&[copy(Place::Stack(0), v0), copy(v1, Place::Stack(1))]).is_err());
+        assert!(verdict(&[copy(v40, v0), copy(v1, v0), Step::Return]).is_err());
+    }
+}

@@ -22,6 +22,8 @@ pub(crate) struct Value {
     pub first: u32,
     pub dwords: u8,
     pub file: File,
+    /// A bit for each dword that is read.
+    read: u32,
     /// The block that defines it, on its own graph.
     block: u32,
     /// The last of its uses in other blocks, in `remote_uses`.
@@ -31,9 +33,10 @@ pub(crate) struct Value {
 }
 
 impl Value {
-    /// Whether anything reads it.
-    pub fn is_read(&self) -> bool {
-        self.first_use != NONE || self.last_remote_use != NONE || !self.file.is_shared()
+    /// Whether anything reads one of its dwords.
+    #[inline]
+    pub fn is_read(&self, dword: u8) -> bool {
+        self.read >> dword & 1 != 0
     }
 
     #[inline]
@@ -186,6 +189,7 @@ impl Liveness {
                     first,
                     dwords: class.dwords,
                     file,
+                    read: 0,
                     block: NONE,
                     last_remote_use: NONE,
                     first_use: NONE,
@@ -485,6 +489,7 @@ impl Liveness {
                 dwords,
             } => {
                 let value = &mut self.values[reg.index()];
+                value.read |= u32::MAX >> (32 - dwords) << offset;
                 let block = self.block[usize::from(value.file.is_scalar())];
                 if block == value.block {
                     value.first_use = value.first_use.min(end);

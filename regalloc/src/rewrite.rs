@@ -124,6 +124,12 @@ impl Rewriter<'_> {
 
     #[inline]
     fn assign_dword(&mut self, result: Operand, to: u8, source: Operand, from: u8) {
+        if result
+            .reg()
+            .is_some_and(|reg| !self.places.live.value(reg).is_read(to))
+        {
+            return;
+        }
         if let (Some(to), Some(from)) = (self.locate(result, to), self.locate(source, from)) {
             self.copy.add(to, from);
         }
@@ -179,10 +185,8 @@ impl Rewriter<'_> {
             let (source, Some(result)) = (operands[tied], placed.operands[index].reg()) else {
                 continue;
             };
-            self.assign(operands[index], source);
-            let moved = result
-                .part(0, operand_dwords(source).max(result.dwords))
-                .into();
+            let moved = result.part(0, operand_dwords(source).max(result.dwords));
+            self.assign(Operand::Fixed(moved), source);
             // The copy may overwrite the old place of the source, which others may name too.
             let sources = placed.info().num_results.into()..rule.operands.into();
             for other in sources.filter(|&other| {
@@ -191,7 +195,7 @@ impl Rewriter<'_> {
                         && source.reg().is_some()
                         && !tied_elsewhere(rule, index, other))
             }) {
-                placed.operands[other] = moved;
+                placed.operands[other] = moved.into();
             }
         }
         self.copy.flush(&mut self.out);
@@ -277,12 +281,7 @@ impl Rewriter<'_> {
         for (result, reg) in values {
             self.out.note(reg);
             self.out.trace.record(Step::Write(result, reg));
-            if result
-                .reg()
-                .is_none_or(|reg| self.places.live.value(reg).is_read())
-            {
-                self.assign(result, Operand::Fixed(reg));
-            }
+            self.assign(result, Operand::Fixed(reg));
         }
         self.copy.flush(&mut self.out);
     }

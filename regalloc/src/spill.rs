@@ -143,7 +143,7 @@ impl Spiller {
         rules: &mut Rules,
         target: Target,
     ) {
-        let Shortage { file, room } = *shortage;
+        let Shortage { file, room, peak } = *shortage;
         let originals = self.original.classes.len();
         self.misfits
             .extend(failed.homeless(file).filter(|reg| reg.index() < originals));
@@ -155,7 +155,13 @@ impl Spiller {
             0
         };
         let margin = MARGINS[search.rounds.min(MARGINS.len() - 1)] as i32;
-        search.capacity = room.available.len() as i32 - temporaries - margin;
+        // Where gaps that nothing fits were the trouble, the margin counts from what was really live.
+        let usable = room.available.len() as i32 - temporaries;
+        search.capacity = if search.rounds == 0 {
+            usable
+        } else {
+            usable.min(peak as i32)
+        } - margin;
         search.capacity_across_calls = room.across_calls.len() as i32 - margin;
         search.rounds += 1;
 
