@@ -23,6 +23,7 @@ mod slots;
 mod strength;
 mod tuples;
 mod unroll;
+mod wave_atomics;
 
 use wavelift_isa::Target;
 
@@ -161,6 +162,19 @@ impl Optimizer {
     fn remove_branches(&mut self, target: Target, func: &mut Function) -> Result<(), LoopsTooDeep> {
         self.uniformity
             .compute(func, &self.cfg, target.wave_size(), |_, home| home);
+        if wave_atomics::run(
+            func,
+            target,
+            &self.cfg,
+            &self.uniformity,
+            &self.dead_code,
+            &mut self.rewriter,
+        ) {
+            self.cfg.normalize(func)?;
+            self.simplify("combining atomics", target, func, true)?;
+            self.uniformity
+                .compute(func, &self.cfg, target.wave_size(), |_, home| home);
+        }
         let outcome = self
             .branches
             .run(func, &self.cfg, &self.uniformity, &mut self.rewriter);
