@@ -1,0 +1,176 @@
+//! Compiles a whole module.
+
+use cranelift_codegen::ir::entities::AnyEntity;
+use cranelift_codegen::settings::{self, Flags};
+use wavelift_lower::{Analysis, AnalysisOptions, Function};
+use wavelift_mir::Symbol;
+
+use crate::error::catch_panic;
+use crate::passes::Stopwatch;
+use crate::pipeline::{Job, Pipeline};
+use crate::{
+    Compiled, Dump, Error, ErrorKind, Format, FuncId, Module, Options, Pass, PassTimes, Target,
+    link, parallel,
+};
+
+/// The least work, in CLIF instructions, that pays for starting a thread.
+const INSTRUCTIONS_PER_THREAD: usize = 500;
+
+/// Compiles modules, for any target.
+///
+/// It keeps its working memory, so a compiler that is used again is faster than a new one. It
+/// keeps nothing else: the output depends only on the arguments of [`compile`](Self::compile).
+pub struct Compiler {
+    pipelines: Vec<Pipeline>,
+    verifier_flags: Flags,
+    stopwatch: Stopwatch,
+}
+
+impl Default for Compiler {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Compiler {
+    /// A compiler that has no memory yet.
+    pub fn new() -> Self {
+        Self {
+            pipelines: Vec::new(),
+            verifier_flags: Flags::new(settings::builder()),
+            stopwatch: Stopwatch::default(),
+        }
+    }
+
+    /// Compiles the module's kernels and all that they reach.
+    pub fn compile(
+        &mut self,
+        module: &Module,
+        target: Target,
+        options: &Options,
+    ) -> Result<Compiled, Error> {
+        self.stopwatch = Stopwatch::default();
+        for pipeline in &mut self.pipelines {
+            pipeline.stopwatch = Stopwatch::default();
+            pipeline.dumps.clear();
+        }
+        let outcome = catch_panic(|| self.compile_module(module, target, options));
+        outcome.unwrap_or_else(|panic| Err(module.error(ErrorKind::Internal, panic)))
+    }
+
+    /// The text that [`Options::dump_after`] asked the last compilation for, even if it failed.
+    pub fn dumps(&self) -> impl Iterator<Item = &Dump> {
+        let mut dumps: Vec<_> = self
+            .pipelines
+            .iter()
+            .flat_map(|pipeline| &pipeline.dumps)
+            .collect();
+        dumps.sort_by_key(|(symbol, _)| *symbol);
+        dumps.into_iter().map(|(_, dump)| dump)
+    }
+
+    /// Where the last compilation's time went, if [`Options::time_passes`] was set.
+    pub fn pass_times(&self) -> PassTimes {
+        let mut times = self.stopwatch.times;
+        self.pipelines
+            .iter()
+            .for_each(|pipeline| times += pipeline.stopwatch.times);
+        times
+    }
+
+    fn compile_module(
+        &mut self,
+        module: &Module,
+        target: Target,
+        options: &Options,
+    ) -> Result<Compiled, Error> {
+        let functions: Vec<_> = module.program.functions().collect();
+        if !functions
+            .iter()
+            .any(|(_, function)| options.exports() || function.attributes.kernel.is_some())
+        {
+            return Err(module.error(
+                ErrorKind::Invalid,
+                "there is no kernel; put `; amdgpu: kernel` inside a function",
+            ));
+        }
+        let threads = options
+            .threads
+            .min(functions.len())
+            .min(module.instruction_count() / INSTRUCTIONS_PER_THREAD)
+            .max(1);
+        if self.pipelines.len() < threads {
+            self.pipelines.resize_with(threads, Pipeline::default);
+        }
+        let pipelines = &mut self.pipelines[..threads];
+
+        parallel::try_map(pipelines, functions.len(), |pipeline, index| {
+            pipeline.stopwatch.start(options.time_passes);
+            verify(module, functions[index], &self.verifier_flags)
+                .inspect(|()| pipeline.stopwatch.lap(Pass::Verify))
+        })?;
+
+        self.stopwatch.start(options.time_passes);
+        let analysis = &analyze(module, target, options)?;
+        let symbols: Vec<Symbol> = analysis.functions().collect();
+        self.stopwatch.lap(Pass::Analyze);
+
+        let outputs = parallel::try_map(pipelines, symbols.len(), |pipeline, index| {
+            let job = Job {
+                module,
+                analysis,
+                options,
+                symbol: symbols[index],
+            };
+            let outcome =
+                catch_panic(|| pipeline.compile(&job)).unwrap_or_else(|panic| Err(job.bug(panic)));
+            // A pass that stopped half way may not have left its memory fit for the next function.
+            outcome.inspect_err(|_| pipeline.reset())
+        })?;
+
+        self.stopwatch.start(options.time_passes);
+        let compiled = link::link(module, analysis, options, outputs)?;
+        self.stopwatch.lap(Pass::Link);
+        Ok(compiled)
+    }
+}
+
+fn verify(
+    module: &Module,
+    (symbol, function): (Symbol, &Function),
+    flags: &Flags,
+) -> Result<(), Error> {
+    let (inst, message) =
+        match catch_panic(|| cranelift_codegen::verify_function(&function.clif, flags)) {
+            Ok(Ok(())) => return Ok(()),
+            Ok(Err(errors)) => match errors.0[0].location {
+                AnyEntity::Inst(inst) => (Some(inst), errors.0[0].message.clone()),
+                _ => (None, errors.0[0].to_string()),
+            },
+            Err(panic) => (None, format!("the function is malformed: {panic}")),
+        };
+    Err(module.error_at(ErrorKind::Verifier, FuncId(symbol), inst, message))
+}
+
+fn analyze<'m>(
+    module: &'m Module,
+    target: Target,
+    options: &Options,
+) -> Result<Analysis<'m>, Error> {
+    let choices = AnalysisOptions {
+        inline: options.optimizes(),
+        export_device_functions: options.exports(),
+    };
+    let analysis = Analysis::new(&module.program, target, choices)
+        .map_err(|error| module.lowering_error(error))?;
+    match analysis.imports().first() {
+        Some(import) if options.format == Format::Loadable => {
+            let cause = format!(
+                "%{} is not defined; only a relocatable object can import it",
+                module.name_of(import.symbol)
+            );
+            Err(module.lowering_error(module.program.error_at(import.user, import.loc, cause)))
+        }
+        _ => Ok(analysis),
+    }
+}
