@@ -1,7 +1,7 @@
 //! Properties that hold over many instructions or many inputs.
 
 use wavelift_isa::Op::*;
-use wavelift_isa::{Class, Family, Inst, Mods, Op, Operand, Processor, Reg, Target};
+use wavelift_isa::{Class, Family, Inst, Mods, Op, Operand, Processor, Reg, Target, decode};
 
 use super::{Bench, v, vs, with_registers};
 use crate::FaultKind;
@@ -20,13 +20,58 @@ const UNMODELLED: [Op; 8] = [
     s_setkill,
 ];
 
+/// One processor of each family, in wave64.
+fn families() -> impl Iterator<Item = Target> {
+    let mut seen = [false; Family::COUNT];
+    let firsts = Processor::ALL
+        .iter()
+        .filter(move |processor| !std::mem::replace(&mut seen[processor.family() as usize], true));
+    firsts.map(|&processor| Target::new(processor).with_wave_size(64).unwrap())
+}
+
+#[test]
+fn random_instructions_on_edge_values_never_panic() {
+    let (mut random, mut ran) = (Random(5), 0);
+    for target in families().flat_map(|wide| [wide, Target::new(wide.processor())]) {
+        let mut bench = Bench::on(target);
+        for _ in 0..8000 {
+            // Sparse bits make legal modifiers likelier.
+            let bits = random.next() & (random.next() | 0xffff_0000);
+            let Ok(found) = decode(
+                target,
+                [bits, random.next()].map(u64::to_le_bytes).as_flattened(),
+            ) else {
+                continue;
+            };
+            let code: Vec<_> = [Some(found.inst), found.second]
+                .into_iter()
+                .flatten()
+                .collect();
+            for reg in found
+                .inst
+                .sources()
+                .iter()
+                .filter_map(|operand| operand.reg())
+            {
+                if reg.is_sgpr() || reg.is_vgpr() && reg.index() < 190 {
+                    let value = [
+                        edgy(&mut random, 64, 52),
+                        edgy(&mut random, 32, 23),
+                        random.next() % 64,
+                    ][random.below(3)];
+                    bench.set(reg.into(), |_| value);
+                }
+            }
+            bench.set_exec(1 | 1 << random.below(64));
+            ran += u32::from(bench.try_run(&code).is_ok());
+        }
+    }
+    assert!(ran > 10_000, "{ran}");
+}
+
 #[test]
 fn every_other_row_of_the_table_runs_on_junk() {
-    let mut seen = [false; Family::COUNT];
-    let families = Processor::ALL
-        .iter()
-        .filter(|processor| !std::mem::replace(&mut seen[processor.family() as usize], true));
-    for target in families.map(|&processor| Target::new(processor).with_wave_size(64).unwrap()) {
+    for target in families() {
         let mut bench = Bench::on(target);
         for &op in Op::ALL.iter().filter(|&&op| target.supports(op)) {
             let mut inst = with_registers(op, target);
