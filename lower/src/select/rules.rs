@@ -252,6 +252,12 @@ impl generated::Context for Rules<'_, '_> {
     }
 
     fn op2_negating(&mut self, op: Instruction, a: Source, b: Source) -> Operand {
+        // A literal takes no modifier.
+        if let Source::Value(value) = b
+            && let Some(bits) = self.constant(value).filter(|_| op == Instruction::v_add_f64)
+        {
+            return self.op2(op, a, Source::Constant(bits ^ 1 << 63));
+        }
         let plain = Mods::plain(op);
         // In a packed operation, `abs` negates the high half.
         self.selection.alu_with(
