@@ -236,7 +236,7 @@ impl Placement {
         let (mut previous, mut free): (&[_], _) = (&[], RegSet::EMPTY);
         for (offset, dword) in (0..).zip(web.columns()) {
             let ranges = live.ranges.of(dword);
-            let times = |range: &crate::ranges::Range| (range.start, range.end);
+            let times = |range: &crate::liveness::Range| (range.start, range.end);
             if !ranges.iter().map(times).eq(previous.iter().map(times)) {
                 let allowed = if live.crosses_call(ranges) {
                     room.across_calls

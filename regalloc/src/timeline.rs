@@ -1,6 +1,6 @@
 //! Which registers of one file are taken when.
 
-use crate::ranges::Range;
+use crate::liveness::Range;
 use crate::regset::RegSet;
 
 /// Answers for all registers at once, in logarithmic time.

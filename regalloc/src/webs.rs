@@ -143,7 +143,7 @@ impl Webs {
         (self.forest[inner].parent, self.forest[inner].offset) = (outer as u32, offset);
     }
 
-    fn collect(&mut self, func: &Function, live: &Liveness, target: Target) {
+    fn collect(&mut self, func: &Function, live: &mut Liveness, target: Target) {
         self.list.clear();
         self.membership.clear();
         self.membership.resize(live.values.len(), (u32::MAX, 0));
@@ -152,7 +152,9 @@ impl Webs {
                 continue;
             }
             let (mut start, mut end) = (u32::MAX, 0);
-            for ranges in value.columns().map(|dword| live.ranges.of(dword)) {
+            for dword in value.columns() {
+                live.ranges.compact(dword);
+                let ranges = live.ranges.of(dword);
                 start = start.min(ranges[0].start);
                 end = end.max(ranges[ranges.len() - 1].end);
             }

@@ -66,6 +66,22 @@ impl Ranges {
         self.arena.extend(ranges);
     }
 
+    /// Joins the ranges of a dword that touch. Their origins mean nothing afterwards.
+    pub fn compact(&mut self, dword: u32) {
+        let list = &mut self.lists[dword as usize];
+        let ranges = &mut self.arena[list.at as usize..(list.at + list.len) as usize];
+        let mut last = 0;
+        for next in 1..ranges.len() {
+            if ranges[last].end == ranges[next].start {
+                ranges[last].end = ranges[next].end;
+            } else {
+                last += 1;
+                ranges[last] = ranges[next];
+            }
+        }
+        list.len = last as u32 + 1;
+    }
+
     /// Whether two dwords ever hold different values at once.
     pub fn conflict(&self, a: u32, b: u32) -> bool {
         let (a, b) = (self.of(a), self.of(b));
@@ -114,6 +130,10 @@ impl Ranges {
 /// The indices in `sorted` of the ranges that overlap `range`, or where it would go.
 #[inline]
 fn overlapping(sorted: &[Range], range: &Range) -> std::ops::Range<usize> {
+    // Webs mostly grow in the order of the code.
+    if sorted.last().is_none_or(|last| last.end <= range.start) {
+        return sorted.len()..sorted.len();
+    }
     let first = sorted.partition_point(|other| other.end <= range.start);
     let count = sorted[first..]
         .iter()
