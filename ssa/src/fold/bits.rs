@@ -267,7 +267,11 @@ impl Builder<'_> {
             let peeled = self.peel(count, 31);
             return (peeled != count).then(|| self.funnel_shr(high, low, peeled));
         };
-        let bits = bits as u32 & 31;
+        if bits > 31 {
+            let count = self.const32(bits as u32 & 31);
+            return Some(self.funnel_shr(high, low, count));
+        }
+        let bits = bits as u32;
         if bits == 0 || self.known_bits(high).trailing_zeros() >= bits {
             return Some(self.ushr_imm(low, bits));
         }
