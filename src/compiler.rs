@@ -149,6 +149,12 @@ fn verify(
             },
             Err(panic) => (None, format!("the function is malformed: {panic}")),
         };
+    // Without a CPU to ask, the verifier rejects frame-pointer queries in words of its own.
+    if let Some(cause) =
+        inst.and_then(|inst| wavelift_lower::refusal(function.clif.dfg.insts[inst].opcode()))
+    {
+        return Err(module.error_at(ErrorKind::Invalid, FuncId(symbol), inst, cause));
+    }
     Err(module.error_at(ErrorKind::Verifier, FuncId(symbol), inst, message))
 }
 

@@ -312,7 +312,11 @@ impl Module {
 
     pub(crate) fn lowering_error(&self, error: lower::Error) -> Error {
         self.error_at(
-            ErrorKind::Invalid,
+            if error.past_limit {
+                ErrorKind::Limit
+            } else {
+                ErrorKind::Invalid
+            },
             FuncId(error.symbol),
             error.instruction.map(|(inst, _)| inst),
             error.cause,

@@ -19,6 +19,8 @@ pub struct Error {
     pub instruction: Option<(ir::Inst, String)>,
     /// What is wrong.
     pub cause: String,
+    /// The input is valid, but too large.
+    pub past_limit: bool,
 }
 
 impl fmt::Display for Error {

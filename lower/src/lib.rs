@@ -14,4 +14,4 @@ pub use program::{
     Program, Settings, is_reserved,
 };
 pub use select::{SelectError, Selector};
-pub use translate::{TranslateContext, translate};
+pub use translate::{TranslateContext, refusal, translate};

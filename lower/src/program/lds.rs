@@ -134,7 +134,10 @@ impl Layout {
                     frame.size,
                     target.processor().name()
                 );
-                Err(program.error_in(body.symbol, cause))
+                Err(Error {
+                    past_limit: true,
+                    ..program.error_in(body.symbol, cause)
+                })
             }
             None => Ok(Self { shared, frames }),
         }

@@ -292,6 +292,7 @@ impl Program {
             name: self.items[symbol].name.clone(),
             instruction: None,
             cause: cause.into(),
+            past_limit: false,
         }
     }
 

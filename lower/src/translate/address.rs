@@ -14,6 +14,9 @@ use crate::program::{Definition, Kind};
 /// The most that the stack pointer is aligned to.
 const STACK_ALIGN: u64 = 16;
 
+/// How far past its end a slot grows to cover an access.
+const MAX_OVERRUN: i64 = 256;
+
 /// Where the hidden arguments hold the apertures, on targets without registers for them.
 const HIDDEN_PRIVATE_APERTURE: i32 = 192;
 const HIDDEN_LDS_APERTURE: i32 = 196;
@@ -56,6 +59,15 @@ impl Address {
             ..Access::new(self.space, bytes, self.align_log2)
         }
     }
+}
+
+fn alignment(slot: &ir::StackSlotData) -> u64 {
+    1 << slot.align_shift.min(32)
+}
+
+/// The bytes that a slot needs beyond its size, to be aligned at run time.
+fn slack(slot: &ir::StackSlotData) -> u64 {
+    alignment(slot).saturating_sub(STACK_ALIGN)
 }
 
 impl Translator<'_> {
@@ -237,8 +249,7 @@ impl Translator<'_> {
             return Err("an i32 address is in LDS: use stack_addr.i64".into());
         }
         let data = &self.clif.sized_stack_slots[slot];
-        let align = 1u64 << data.align_shift.min(32);
-        let slack = align.saturating_sub(STACK_ALIGN);
+        let (align, slack) = (alignment(data), slack(data));
         let index = match self.context.slots[slot.index()] {
             Some(index) => index,
             None => self.new_slot(u64::from(data.size) + slack, align)?,
@@ -251,6 +262,30 @@ impl Translator<'_> {
         }
         self.set_local_address(result, Space::Private, address, offset.into());
         Ok(())
+    }
+
+    /// Cranelift puts slots side by side, so an access just past one works there. If `pointer` is
+    /// a slot's address, this grows the slot over such an access, which ends `end` bytes on.
+    pub(super) fn cover_overrun(&mut self, pointer: ir::Value, end: i64) {
+        let definition = self
+            .clif
+            .dfg
+            .value_def(pointer)
+            .inst()
+            .map(|inst| self.clif.dfg.insts[inst]);
+        let Some(ir::InstructionData::StackAddr {
+            stack_slot, offset, ..
+        }) = definition
+        else {
+            return;
+        };
+        let declared = &self.clif.sized_stack_slots[stack_slot];
+        let overrun = end + i64::from(offset) - i64::from(declared.size);
+        if let (1..=MAX_OVERRUN, Some(index)) = (overrun, self.context.slots[stack_slot.index()]) {
+            let needed = u64::from(declared.size) + slack(declared) + overrun as u64;
+            let slot = &mut self.b.func.slots[index];
+            slot.bytes = slot.bytes.max(needed.next_multiple_of(4) as u32);
+        }
     }
 
     /// Defines `result` as the generic address `offset` bytes past a 32-bit one.

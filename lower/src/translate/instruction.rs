@@ -213,7 +213,7 @@ impl Translator<'_> {
                 },
                 _,
             ) => self.return_values(self.args(inst)),
-            _ => return Err(refusal(data.opcode())),
+            _ => return refuse(data.opcode()),
         }
         Ok(())
     }
@@ -287,7 +287,7 @@ impl Translator<'_> {
             Opcode::SwidenLow => self.widen(result, arg, false, true),
             Opcode::UwidenHigh => self.widen(result, arg, true, false),
             Opcode::SwidenHigh => self.widen(result, arg, true, true),
-            _ => return Err(refusal(opcode)),
+            _ => return refuse(opcode),
         }
         Ok(())
     }
@@ -366,7 +366,7 @@ impl Translator<'_> {
             Opcode::Unarrow => self.narrow(result, args, true, false),
             Opcode::Uunarrow => self.narrow(result, args, false, false),
             Opcode::IaddPairwise => self.add_pairwise(result, args),
-            _ => return Err(refusal(opcode)),
+            _ => return refuse(opcode),
         }
         Ok(())
     }
@@ -402,7 +402,7 @@ impl Translator<'_> {
                 let negative = integer::test_zero(b, IntCond::Slt, sign, bits);
                 b.select(negative, x, y)
             }),
-            _ => return Err(refusal(opcode)),
+            _ => return refuse(opcode),
         }
         Ok(())
     }
@@ -495,8 +495,8 @@ impl Translator<'_> {
     }
 }
 
-/// Why an opcode has no translation.
-fn refusal(opcode: Opcode) -> String {
+/// Why an opcode has no translation, if it has none.
+pub fn refusal(opcode: Opcode) -> Option<String> {
     let feature = match opcode {
         Opcode::TryCall | Opcode::TryCallIndirect | Opcode::GetExceptionHandlerAddress => {
             "exceptions are"
@@ -508,7 +508,14 @@ fn refusal(opcode: Opcode) -> String {
         Opcode::GetFramePointer | Opcode::GetStackPointer | Opcode::GetReturnAddress => {
             "frame-pointer queries are"
         }
-        _ => "instructions that are particular to x86 are",
+        Opcode::X86Pshufb | Opcode::X86Pmulhrsw | Opcode::X86Pmaddubsw | Opcode::X86Cvtt2dq => {
+            "instructions that are particular to x86 are"
+        }
+        _ => return None,
     };
-    format!("{feature} not supported")
+    Some(format!("{feature} not supported"))
+}
+
+fn refuse(opcode: Opcode) -> Outcome {
+    Err(refusal(opcode).unwrap_or_else(|| format!("`{opcode}` is not supported")))
 }

@@ -42,6 +42,9 @@ impl Translator<'_> {
     fn place(&mut self, pointer: ir::Value, offset: i32, flags: ir::MemFlags, bytes: u32) -> Place {
         let flags = self.clif.dfg.mem_flags[flags];
         let mut place = Place::new(self.address(pointer), offset);
+        if place.address.space == Space::Private {
+            self.cover_overrun(pointer, i64::from(offset) + i64::from(bytes));
+        }
         let address = &mut place.address;
         if flags.aligned() || self.settings.assume_aligned {
             address.align_log2 = address.align_log2.max(bytes.trailing_zeros() as u8);

@@ -26,6 +26,7 @@ use wavelift_mir::Symbol;
 use wavelift_ssa::{self as ssa, Builder, Value};
 
 pub(crate) use address::Address;
+pub use instruction::refusal;
 
 use crate::Error;
 use crate::program::{Analysis, Body, Settings};
@@ -110,8 +111,9 @@ pub fn translate(
         opaque_is_flat: analysis.opaque_addresses_are_flat(body),
         frame: call::Frame::default(),
     };
-    translator.function().map_err(|cause| {
-        analysis
+    translator.function().map_err(|cause| Error {
+        past_limit: translator.frame.slot_bytes > target.max_scratch_bytes().into(),
+        ..analysis
             .program()
             .error_at(function, translator.b.loc, cause)
     })
