@@ -160,11 +160,11 @@ pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 /// Keeps the process's panic hook from printing the panics that become [`Error`]s, unless
-/// `RUST_BACKTRACE` is set. Other panics reach it as before.
+/// `RUST_BACKTRACE` is `full`. Other panics reach it as before.
 pub fn silence_caught_panics() {
     let previous = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        if CATCHING.get() && std::env::var_os("RUST_BACKTRACE").is_none() {
+        if CATCHING.get() && std::env::var_os("RUST_BACKTRACE").is_none_or(|style| style != "full") {
             let site = info
                 .location()
                 .filter(|site| std::path::Path::new(site.file()).is_relative());

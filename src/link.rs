@@ -66,7 +66,9 @@ fn version(module: &Module, target: Target, options: &Options) -> Result<CodeObj
     } else {
         CodeObjectVersion::V5
     };
-    match options.version.unwrap_or(least) {
+    // A linker refuses to mix versions, and Clang's objects are version 6 by default.
+    let usual = if options.format == Format::Relocatable { CodeObjectVersion::V6 } else { least };
+    match options.version.unwrap_or(usual) {
         version if version < least => Err(module.error(
             ErrorKind::Invalid,
             format!("{target} needs code object version 6"),

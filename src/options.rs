@@ -30,7 +30,7 @@ pub struct Options {
     pub opt_level: OptLevel,
     /// What to produce.
     pub format: Format,
-    /// The code object version. The default is 5, or 6 for a generic target.
+    /// The code object version. The default is 5, or 6 for a generic target or a relocatable object.
     pub version: Option<CodeObjectVersion>,
     /// Keep every device function, for other objects to call. [`Format::Relocatable`] always does.
     pub export_device_functions: bool,

@@ -96,7 +96,7 @@ fn compiles_checks_disassembles_and_runs() {
     assert_eq!(folder.ok("check k.hsaco"), "");
     let listing = folder.ok("disasm k.hsaco");
     assert!(
-        listing.contains("\ndouble:\n") && listing.contains("global_store_dword"),
+        listing.contains("\ndouble:\n") && listing.contains("s_endpgm"),
         "{listing}"
     );
     for input in ["k.hsaco", "k.clif", "k.clif --mcpu gfx600 -O0"] {
@@ -224,7 +224,7 @@ fn shows_what_happened() {
     assert!(
         folder
             .ok("compile k.clif --mcpu gfx900 --emit listing -o -")
-            .contains("; 7: store notrap aligned v4, v0\n")
+            .contains("; 7: store.i32 notrap aligned v4, v0\n")
     );
     assert!(
         folder
@@ -452,15 +452,15 @@ fn each_kind_of_filetest_can_fail() {
         (
             "compile",
             add,
-            "; check: v_add_nc_u32",
+            "; check: v_add_nc_u32_e32",
             "; check: v_mul",
             "filecheck failed",
         ),
         (
             "compile",
             add,
-            "; [gfx1100] check: v_add",
-            "; [gfx900] check: v_add",
+            "; [gfx1100] check: s_setpc_b64",
+            "; [gfx900] check: s_setpc_b64",
             "not one of the file's targets",
         ),
         (

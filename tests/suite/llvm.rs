@@ -3,7 +3,7 @@
 use object::{Object, ObjectSection};
 use wavelift::runtime::emulator::{self, CodeObject};
 use wavelift::runtime::{Buffer, Replay, Step, Value};
-use wavelift::{Compiled, Compiler, Format, Module, Options, Target};
+use wavelift::{CodeObjectVersion, Compiled, Compiler, Format, Module, Options, Target};
 use xtask::{Result, corpus, llvm};
 
 use crate::kernels::{every_processor, for_each, load_checked, targets};
@@ -28,7 +28,7 @@ fn assembles_to_the_same(module: &Module, target: Target, branch_range: Option<u
                 options.branch_range,
                 options.export_device_functions,
             ) = (format, branch_range, true);
-            options.self_check = false;
+            (options.version, options.self_check) = (Some(CodeObjectVersion::V6), false);
         })
     });
     let ours = llvm::link(&[ours?.bytes()])?;

@@ -36,7 +36,7 @@ pub struct Arguments {
     /// Add DWARF line tables that refer to the CLIF file
     #[arg(short = 'g')]
     line_tables: bool,
-    /// The code object version [default: 5, or 6 for a generic target]
+    /// The code object version [default: 5, or 6 for a generic target or --emit obj]
     #[arg(long, value_name = "N", value_parser = PossibleValuesParser::new(["5", "6"]).map(|text| match text.as_str() {
         "5" => CodeObjectVersion::V5,
         _ => CodeObjectVersion::V6,
