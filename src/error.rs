@@ -164,7 +164,8 @@ pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 pub fn silence_caught_panics() {
     let previous = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        if CATCHING.get() && std::env::var_os("RUST_BACKTRACE").is_none_or(|style| style != "full") {
+        if CATCHING.get() && std::env::var_os("RUST_BACKTRACE").is_none_or(|style| style != "full")
+        {
             let site = info
                 .location()
                 .filter(|site| std::path::Path::new(site.file()).is_relative());

@@ -60,3 +60,8 @@ pub use cranelift_codegen as codegen;
 pub use cranelift_frontend as frontend;
 /// Processors' features and limits, and their instructions.
 pub use wavelift_isa as isa;
+
+/// The manual's Rust examples are tests.
+#[cfg(all(doctest, feature = "runtime"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
+struct Manual;

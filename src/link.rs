@@ -67,7 +67,11 @@ fn version(module: &Module, target: Target, options: &Options) -> Result<CodeObj
         CodeObjectVersion::V5
     };
     // A linker refuses to mix versions, and Clang's objects are version 6 by default.
-    let usual = if options.format == Format::Relocatable { CodeObjectVersion::V6 } else { least };
+    let usual = if options.format == Format::Relocatable {
+        CodeObjectVersion::V6
+    } else {
+        least
+    };
     match options.version.unwrap_or(usual) {
         version if version < least => Err(module.error(
             ErrorKind::Invalid,

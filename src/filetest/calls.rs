@@ -9,13 +9,15 @@ use cranelift_codegen::ir::{
 };
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_reader::{Invocation, RunCommand, parse_run_command};
-use wavelift_emu::{self as emu, CodeObject, FaultKind};
+use wavelift_emu::{self as emu, CodeObject};
 
 use super::file::{Directive, File, Section};
 use super::launch::{BUDGET, expect_trap};
 use super::{Runner, Variant, load_checked};
 use crate::runtime::{Buffer, Replay, ReplayError, Step, Value, describe_fault};
-use crate::{Compiled, Error, ErrorKind, FuncId, FunctionAttributes, KernelAttributes, Module};
+use crate::{
+    Compiled, Error, ErrorKind, FuncId, FunctionAttributes, KernelAttributes, Module, Target,
+};
 
 /// The least bytes set aside for each argument and result, and their alignment.
 const SLOT: usize = 16;
@@ -174,8 +176,8 @@ impl Runner<'_> {
                 .compiler
                 .compile(&together, variant.target, &variant.options)
             {
-                Ok(compiled) => self.run_all(file, &together, &compiled, &subjects),
-                Err(error) if is_excused(file, module, &error) => {
+                Ok(compiled) => run_all(&together, &compiled, &subjects),
+                Err(error) if is_excused(file, module, variant.target, &error) => {
                     self.run_apart(file, module, variant, &subjects)
                 }
                 Err(error) => Err(error.to_string()),
@@ -199,74 +201,62 @@ impl Runner<'_> {
                 .compiler
                 .compile(&alone, variant.target, &variant.options)
             {
-                Ok(compiled) => self.run_all(file, &alone, &compiled, subject)?,
-                Err(error) if is_excused(file, module, &error) => self.skip(error.message()),
+                Ok(compiled) => run_all(&alone, &compiled, subject)?,
+                Err(error) if is_excused(file, module, variant.target, &error) => {
+                    self.skip(error.message())
+                }
                 Err(error) => return Err(error.to_string()),
             }
         }
         Ok(())
     }
+}
 
-    fn run_all(
-        &mut self,
-        file: &File,
-        module: &Module,
-        compiled: &Compiled,
-        subjects: &[Subject],
-    ) -> Result<(), String> {
-        let object = load_checked(compiled)?;
-        'subjects: for subject in subjects {
-            let cases = subject
-                .cases
-                .iter()
-                .filter(|case| case.directive.applies_to(compiled.target()));
-            let (trapping, returning): (Vec<_>, Vec<_>) =
-                cases.partition(|case| case.trap.is_some());
-            for mode in Mode::BOTH {
-                let blame = |failure| {
-                    format!(
-                        "%{} {}: {failure}",
-                        module.function_name(subject.id),
-                        mode.describe()
-                    )
-                };
-                match call(&object, subject, mode, &returning) {
-                    Ok(results) => compare(&results).map_err(blame)?,
-                    Err(error) if runs_too_long(file, &error) => {
-                        self.skip(format!(
-                            "%{} runs for more than {BUDGET} instructions",
-                            module.function_name(subject.id)
-                        ));
-                        continue 'subjects;
-                    }
-                    Err(error) => {
-                        return Err(blame(error.fault().map_or_else(
-                            || error.to_string(),
-                            |fault| describe_fault(fault, module, compiled),
-                        )));
-                    }
-                }
-                for &case in &trapping {
-                    // Where lanes differ, the others return.
-                    let others =
-                        returning
-                            .iter()
-                            .copied()
-                            .take(if mode == Mode::Spread { 7 } else { 0 });
-                    let outcome = call(
-                        &object,
-                        subject,
-                        mode,
-                        &others.chain([case]).collect::<Vec<_>>(),
-                    )
-                    .map(drop);
-                    expect_trap(outcome, case.trap, module, compiled)
-                        .map_err(|failure| blame(case.directive.blame(failure)))?;
+fn run_all(module: &Module, compiled: &Compiled, subjects: &[Subject]) -> Result<(), String> {
+    let object = load_checked(compiled)?;
+    for subject in subjects {
+        let cases = subject
+            .cases
+            .iter()
+            .filter(|case| case.directive.applies_to(compiled.target()));
+        let (trapping, returning): (Vec<_>, Vec<_>) = cases.partition(|case| case.trap.is_some());
+        for mode in Mode::BOTH {
+            let blame = |failure| {
+                format!(
+                    "%{} {}: {failure}",
+                    module.function_name(subject.id),
+                    mode.describe()
+                )
+            };
+            match call(&object, subject, mode, &returning) {
+                Ok(results) => compare(&results).map_err(blame)?,
+                Err(error) => {
+                    return Err(blame(error.fault().map_or_else(
+                        || error.to_string(),
+                        |fault| describe_fault(fault, module, compiled),
+                    )));
                 }
             }
+            for &case in &trapping {
+                // Where lanes differ, the others return.
+                let others =
+                    returning
+                        .iter()
+                        .copied()
+                        .take(if mode == Mode::Spread { 7 } else { 0 });
+                let outcome = call(
+                    &object,
+                    subject,
+                    mode,
+                    &others.chain([case]).collect::<Vec<_>>(),
+                )
+                .map(drop);
+                expect_trap(outcome, case.trap, module, compiled)
+                    .map_err(|failure| blame(case.directive.blame(failure)))?;
+            }
         }
-        Ok(())
     }
+    Ok(())
 }
 
 fn compare(results: &[(&Case, Vec<DataValue>)]) -> Result<(), String> {
@@ -283,14 +273,20 @@ fn compare(results: &[(&Case, Vec<DataValue>)]) -> Result<(), String> {
 }
 
 /// Whether a file written for other targets was refused for a reason that the manual states.
-fn is_excused(file: &File, module: &Module, error: &Error) -> bool {
+fn is_excused(file: &File, module: &Module, target: Target, error: &Error) -> bool {
     let needs_a_cpu = |function: &ir::Function| {
         let mut opcodes = function
             .layout
             .blocks()
             .flat_map(|block| function.layout.block_insts(block))
             .map(|inst| function.dfg.insts[inst].opcode());
-        !function.dfg.dynamic_types.is_empty()
+        let slots: u64 = function
+            .sized_stack_slots
+            .values()
+            .map(|slot| u64::from(slot.size))
+            .sum();
+        slots >= target.max_scratch_bytes().into()
+            || !function.dfg.dynamic_types.is_empty()
             || !function.dfg.exception_tables.is_empty()
             || opcodes.any(|opcode| {
                 matches!(
@@ -299,23 +295,15 @@ fn is_excused(file: &File, module: &Module, error: &Error) -> bool {
                 )
             })
     };
+    let is_refusal = matches!(
+        error.kind(),
+        ErrorKind::Verifier | ErrorKind::Invalid | ErrorKind::Limit
+    );
     file.targets.is_empty()
-        && match error.kind() {
-            ErrorKind::Limit => true,
-            ErrorKind::Invalid => module
-                .functions()
-                .any(|(_, function, _)| needs_a_cpu(function)),
-            _ => false,
-        }
-}
-
-/// Whether a file written for other targets, and too slow for Cranelift's interpreter, is too slow here.
-fn runs_too_long(file: &File, error: &ReplayError) -> bool {
-    file.targets.is_empty()
-        && !file.interpreted
-        && error
-            .fault()
-            .is_some_and(|fault| matches!(fault.kind, FaultKind::BudgetExceeded(_)))
+        && is_refusal
+        && module
+            .functions()
+            .any(|(_, function, _)| needs_a_cpu(function))
 }
 
 /// Runs the cases, and gives each work-item's case and results.

@@ -29,8 +29,6 @@ pub(super) struct File<'a> {
     pub targets: Vec<Target>,
     pub opt_level: Option<OptLevel>,
     pub options: Options,
-    /// It says `test interpret`, so Cranelift expects its functions to finish soon.
-    pub interpreted: bool,
     pub sections: Vec<Section<'a>>,
 }
 
@@ -68,7 +66,6 @@ impl<'a> File<'a> {
             targets: Vec::new(),
             opt_level: None,
             options,
-            interpreted: false,
             sections: Vec::new(),
         };
         let is_ours = header_lines(text)
@@ -84,8 +81,8 @@ impl<'a> File<'a> {
             };
             read.map_err(|message| format!("line {number}: {message}"))?;
         }
-        if file.commands.is_empty() && !file.interpreted {
-            return Err("it does not start with a `test` line".to_owned());
+        if file.commands.is_empty() {
+            return Err("it has no `test run`, `test compile` or `test error` line".to_owned());
         }
         for (number, line) in (1..).zip(text.lines()) {
             match file.sections.last_mut() {
@@ -123,10 +120,7 @@ impl<'a> File<'a> {
             }
             ["run"] => Command::Run,
             ["error"] => Command::Error,
-            ["interpret"] => {
-                self.interpreted = true;
-                return Ok(());
-            }
+            ["interpret"] => return Ok(()),
             _ => {
                 return Err(format!(
                     "unknown test `{}`; the tests are compile, compile precise-output, compile after=PASS, run and error",

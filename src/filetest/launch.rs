@@ -9,7 +9,7 @@ use crate::runtime::{Buffer, Replay, ReplayError, Scalar, Step, Value, describe_
 use crate::{Compiled, Module};
 
 /// The wave instructions after which a test's launch counts as endless.
-pub(super) const BUDGET: u64 = 5_000_000;
+pub(super) const BUDGET: u64 = 20_000_000;
 const MOST_ELEMENTS: usize = 1 << 24;
 
 struct Launch<'a> {

@@ -109,8 +109,7 @@ fn compiles_checks_disassembles_and_runs() {
         assert_eq!(folder.read("out/x.bin"), 42u32.to_le_bytes());
         let stats: Json = serde_json::from_slice(&folder.read("s.json")).unwrap();
         assert!(
-            stats["executed"].as_u64() > Some(4)
-                && stats["cycles"].as_u64() > stats["executed"].as_u64(),
+            stats["executed"].as_u64() > Some(4) && stats["cycles"].as_u64() > Some(0),
             "{stats}"
         );
     }

@@ -62,19 +62,7 @@ pub fn disassemble(file: &File) -> Result<(), Failure> {
             writeln!(out, "\n{}:", function.name.escape_debug())?;
             for (offset, decoded) in isa::disassemble(target, code) {
                 let (text, size) = match decoded {
-                    Ok(isa::Decoded {
-                        inst,
-                        second: None,
-                        size,
-                    }) => (inst.display(target).to_string(), size as usize),
-                    Ok(isa::Decoded {
-                        inst,
-                        second: Some(second),
-                        size,
-                    }) => (
-                        format!("{} :: {}", inst.display(target), second.display(target)),
-                        size as usize,
-                    ),
+                    Ok(decoded) => (decoded.display(target).to_string(), decoded.size),
                     Err(error) => {
                         undecodable += 1;
                         (format!("; {error}"), 4)
