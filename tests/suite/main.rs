@@ -2,7 +2,9 @@
 
 mod api;
 mod cli;
+mod instructions;
 mod kernels;
+mod linking;
 mod llvm;
 mod manual;
 

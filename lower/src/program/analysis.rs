@@ -423,7 +423,7 @@ fn reachable_bodies<'p>(
     options: AnalysisOptions,
 ) -> Result<(Vec<Body<'p>>, Vec<Import>), Error> {
     let choice = if options.inline {
-        Choice::new(program)
+        Choice::new(program, options.export_device_functions)
     } else {
         Choice::default()
     };

@@ -37,15 +37,20 @@ pub(super) struct Inlined<'p> {
 pub(super) struct Choice(Vec<bool>);
 
 impl Choice {
-    /// Chooses the small functions and those with one caller.
-    pub fn new(program: &Program) -> Self {
+    /// Chooses the small functions, and those whose one caller is their only use.
+    pub fn new(program: &Program, exported: bool) -> Self {
         if program.functions.len() < 2 {
             return Self::default();
         }
         let count = program.items.len();
         let mut graph = Graph::new(count);
-        let mut mentions = vec![0usize; count];
+        let mut mentions = vec![usize::from(exported); count];
         for (symbol, function) in program.functions() {
+            function
+                .symbols
+                .iter()
+                .flatten()
+                .for_each(|named| mentions[named.index()] += 1);
             let defined = |callee: &Symbol| program.function(*callee).is_some();
             if !function.callees.iter().flatten().any(defined) {
                 continue;

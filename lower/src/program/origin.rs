@@ -51,6 +51,11 @@ impl Kind {
         matches!(self, Self::Private | Self::Lds | Self::Mixed)
     }
 
+    /// Whether `other`, of unknown origin, could point into the same object as this address.
+    fn may_share_object(self, other: Self) -> bool {
+        self.is_based() && other == Self::Opaque || self == Self::Object && other == Self::Parameter
+    }
+
     fn is_based(self) -> bool {
         self == Self::Object || self.may_be_local()
     }
@@ -333,7 +338,7 @@ impl Flow<'_> {
         let (a_zeros, b_zeros) = (u32::from(a.align_log2), u32::from(b.align_log2));
         match opcode {
             Opcode::Iadd => a.plus(b),
-            Opcode::Isub if b.kind.is_based() => {
+            Opcode::Isub if b.kind.is_based() || a.kind.may_share_object(b.kind) => {
                 Origin::of(Kind::Mixed).aligned(a_zeros.min(b_zeros))
             }
             Opcode::Isub => a.plus(b),

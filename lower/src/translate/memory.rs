@@ -49,7 +49,7 @@ impl Translator<'_> {
         if flags.aligned() || self.settings.assume_aligned {
             address.align_log2 = address.align_log2.max(bytes.trailing_zeros() as u8);
         }
-        // A work-item fills its own stack, and a workgroup its LDS, before reading it `readonly`.
+        // Private memory and LDS hold nothing until the kernel itself writes them.
         address.invariant |= flags.readonly() && address.space == Space::Global;
         place
     }

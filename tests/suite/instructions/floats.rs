@@ -3,7 +3,7 @@
 use half::f16;
 use wavelift::codegen::ir::{Type, types::*};
 
-use crate::{ANY_NAN, Case, Random, ones, signed, vector};
+use super::{ANY_NAN, Case, Random, ones, signed, vector};
 
 type Operation = fn(&[f64]) -> f64;
 type Comparison = fn(f64, f64) -> bool;

@@ -2,7 +2,7 @@
 
 use wavelift::codegen::ir::{Type, types::*};
 
-use crate::{Case, ones, signed, vector};
+use super::{Case, ones, signed, vector};
 
 fn lane_cases(ty: Type, cases: &mut Vec<Case>) {
     let (lane, count, bits) = (ty.lane_type(), ty.lane_count() as usize, ty.lane_bits());

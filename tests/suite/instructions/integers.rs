@@ -2,7 +2,7 @@
 
 use wavelift::codegen::ir::{Type, types::*};
 
-use crate::{Case, ones, signed, vector};
+use super::{Case, ones, signed, vector};
 
 const SCALARS: [Type; 5] = [I8, I16, I32, I64, I128];
 
