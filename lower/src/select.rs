@@ -92,15 +92,20 @@ impl Selector {
             uniformity,
             tables,
         } = self;
-        cfg.normalize(func)
-            .and_then(|()| cfg.put_return_last(func))
-            .map_err(|error| SelectError {
-                loc: SourceLoc::NONE,
-                cause: error.to_string(),
-            })?;
-        uniformity.compute(func, cfg, target.wave_size(), |value, arguments| {
-            homes::uniform_home(target, func, value, arguments)
-        });
+        loop {
+            cfg.normalize(func)
+                .and_then(|()| cfg.put_return_last(func))
+                .map_err(|error| SelectError {
+                    loc: SourceLoc::NONE,
+                    cause: error.to_string(),
+                })?;
+            uniformity.compute(func, cfg, target.wave_size(), |value, arguments| {
+                homes::uniform_home(target, func, value, arguments)
+            });
+            if !ssa::expand::wrap_divergent_operands(func, target, cfg, uniformity) {
+                break;
+            }
+        }
         uniformity.repair(func, cfg);
 
         out.clear();
