@@ -16,6 +16,7 @@ mod machine;
 mod memory;
 mod memory_model;
 mod memory_ops;
+mod modifiers;
 mod operands;
 mod rules;
 mod sweep;

@@ -29,6 +29,7 @@ pub fn simplify_exec_writes(target: Target, code: &mut Code) {
                 Op::s_mov_b32 | Op::s_mov_b64 if inst.operands[0] == exec => after
                     .first()
                     .is_some_and(|next| ignores_exec(&next.inst, exec)),
+                Op::s_mov_b32 | Op::s_mov_b64 => inst.operands[0] == inst.operands[1],
                 Op::s_and_b32 | Op::s_and_b64 if inst.operands[..2] == [exec, exec] => fuse(
                     target,
                     &mut before[first_kept..kept],
@@ -48,13 +49,14 @@ fn ignores_exec(inst: &Inst, exec: Operand) -> bool {
     inst.op == Op::s_endpgm || (is_move && inst.operands[0] == exec && inst.operands[1] != exec)
 }
 
-/// `block` ends in `s_and exec, exec, mask`. Replaces that and the comparison which made the mask
+/// `block` ends in `s_and exec, exec`. If that reads a comparison's VCC, replaces the two
 /// by one instruction, and then returns true and leaves the last of `block` to be dropped.
 fn fuse(target: Target, block: &mut [Placed], rest: &[Placed]) -> bool {
-    let last = block.len() - 1;
-    let Some(mask) = block[last].inst.operands[2].reg() else {
+    let (last, mask) = (block.len() - 1, target.vcc());
+    // Before GFX10, memory accesses would have to wait several cycles after a `v_cmpx`.
+    if !target.has(Feature::CmpxWritesOnlyExec) || block[last].inst.operands[2] != mask.into() {
         return false;
-    };
+    }
     let touches = |placed: &Placed| {
         placed
             .inst
@@ -69,7 +71,6 @@ fn fuse(target: Target, block: &mut [Placed], rest: &[Placed]) -> bool {
     let Some(op) = with_exec_result(compare.inst.op) else {
         return false;
     };
-    let keeps_mask = !target.has(Feature::CmpxWritesOnlyExec);
     let is_in_the_way = |placed: &Placed| {
         placed.link != Link::None
             || placed.inst.info().implicit_writes.contains(Implicit::MODE)
@@ -82,14 +83,12 @@ fn fuse(target: Target, block: &mut [Placed], rest: &[Placed]) -> bool {
         || !matches!(compare.inst.form, Form::Short | Form::Vop3)
         || block[at + 1..last].iter().any(is_in_the_way)
         || !is_dead(target, Reg::SCC, rest)
-        || !(keeps_mask || (mask == target.vcc() && is_dead(target, mask, rest)))
+        || !is_dead(target, mask, rest)
     {
         return false;
     }
     compare.inst.op = op;
-    if !keeps_mask {
-        compare.inst.operands[0] = Operand::None;
-    }
+    compare.inst.operands[0] = Operand::None;
     compare.inst = compare.inst.shortest(target);
     block[at] = compare;
     block[at..last].rotate_left(1);

@@ -2,7 +2,7 @@
 
 use wavelift_isa::{Addressing, Class, Feature, Op::*, Reg};
 use wavelift_mir::{Bank, Operand};
-use wavelift_ssa::{Op, Value};
+use wavelift_ssa::{Input, Op, Value};
 
 use super::Selection;
 use super::copies::Key;
@@ -138,6 +138,17 @@ impl Selection<'_> {
     /// The hardware may drop the low bits of each term, and the offsets must not be negative.
     pub(super) fn scalar_address(&mut self, address: Value, offset: i32, bytes: u8) -> Address {
         let max = *self.target.offset_range(Class::Smem).end();
+        let (whole, offset) = match (&self.func[address], self.func.kernel) {
+            (node, Some(kernel))
+                if node.op == Op::Input && node.imm == Input::ImplicitArgPtr as u64 =>
+            {
+                (
+                    self.inputs[Input::KernargPtr as usize],
+                    offset.wrapping_add_unsigned(kernel.implicit_args_offset),
+                )
+            }
+            _ => (self.place_of_width(address), offset),
+        };
         let aligned = offset % i32::from(bytes.min(4)) == 0;
         let (immediate, rest) = match offset {
             _ if !aligned => (0, offset),
@@ -157,8 +168,12 @@ impl Selection<'_> {
                 ..Address::new(Class::Smem, Operand::None, base, immediate)
             };
         }
-        let base = self.place_of_width(address);
-        Address::new(Class::Smem, Operand::None, self.plus(base, rest), immediate)
+        Address::new(
+            Class::Smem,
+            Operand::None,
+            self.plus(whole, rest),
+            immediate,
+        )
     }
 
     pub(super) fn global_address(&mut self, address: Value, offset: i32) -> Address {

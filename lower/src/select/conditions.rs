@@ -193,9 +193,36 @@ impl Selection<'_> {
         Some((and.arg(0), mask.trailing_zeros()))
     }
 
+    /// A sum is below one of its terms exactly if it carried. Makes the sum anew with its carry; the
+    /// first one is swept away unless something has read it already.
+    fn carry_of_sum(&mut self, comparison: Value) -> Option<Operand> {
+        let node = &self.func[comparison];
+        let (sum, term) = match (node.op == Op::Icmp).then(|| IntCond::from_bits(node.imm))? {
+            IntCond::Ult => (node.arg(0), node.arg(1)),
+            IntCond::Ugt => (node.arg(1), node.arg(0)),
+            _ => return None,
+        };
+        let add = &self.func[sum];
+        let is_local = add.block == self.block && self.home(sum) != Home::Scalar;
+        if add.op != Op::Iadd
+            || add.ty != Ty::B32
+            || !is_local
+            || !self.func.args(sum).contains(&term)
+        {
+            return None;
+        }
+        let [result, carry] =
+            self.alu_with_carry(v_add_co_u32, &[add.arg(0).into(), add.arg(1).into()]);
+        self.set_place(sum, result);
+        Some(carry)
+    }
+
     fn compare_lanes(&mut self, value: Value, inverted: bool) -> Operand {
         let node = &self.func[value];
         let (a, b) = (node.arg(0), node.arg(1));
+        if !inverted && let Some(carry) = self.carry_of_sum(value) {
+            return carry;
+        }
         let op = if node.op == Op::Fcmp {
             let Some(row) = float_row(node.imm, inverted) else {
                 let always = (node.imm >> 8 != 0) != inverted;

@@ -8,14 +8,14 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_isa::{self as isa, Feature, Op::*, Reg};
 use wavelift_mir::{self as mir, Bank, LaneBlock, Opcode, Operand, SourceLoc, Span};
-use wavelift_ssa::{Block, Edge, Effect, Exit, Home, Input, Loop, Ty, Value};
+use wavelift_ssa::{Block, Edge, Effect, Exit, Home, Input, Loop, Op, Space, Ty, Value};
 
 use super::Selection;
 use super::conditions::{AND, AND_NOT, MOVE, MaskOp, OR};
 use super::emitter::Operands;
 use super::joins::Join;
 
-/// A block of at most this many pure nodes runs with EXEC at zero, rather than pay for a branch.
+/// A block of at most this many cheap nodes runs with EXEC at zero, rather than pay for a branch.
 const UNSKIPPED_NODES: usize = 5;
 const NO_LANES: Operand = Operand::Literal(0);
 
@@ -250,7 +250,15 @@ impl Selection<'_> {
             || data
                 .nodes
                 .iter()
-                .any(|&node| self.func.effect(node) != Effect::Pure)
+                .any(|&node| !self.is_cheap_when_empty(node))
+    }
+
+    fn is_cheap_when_empty(&self, value: Value) -> bool {
+        let node = &self.func[value];
+        match node.op {
+            Op::Store => node.access().space == Space::Lds && node.access().is_plain(),
+            _ => self.func.effect(value) == Effect::Pure,
+        }
     }
 
     fn goes_back(&self, edge: &Edge) -> bool {

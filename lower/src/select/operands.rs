@@ -1,11 +1,10 @@
 //! Fits sources to an instruction's row: banks, constants, modifiers and the constant bus.
 
 use wavelift_isa::{
-    self as isa, Banks, Capabilities, Class, Feature, Form, Implicit, MAX_OPERANDS, Mods, Reg,
-    Traits, Type,
+    self as isa, Banks, Capabilities, Class, Feature, Form, Implicit, MAX_OPERANDS, Mods, Reg, Type,
 };
 use wavelift_mir::{Bank, Operand};
-use wavelift_ssa::{Format, Op, Ty, Value};
+use wavelift_ssa::{Op, Ty, Value};
 
 use super::Selection;
 use super::emitter::Contents;
@@ -183,7 +182,12 @@ impl Selection<'_> {
             let operand = &info.operands[first + index];
             let mut banks = self.target.operand_banks(fitted.op, first + index);
             if form != Form::Short && banks.contains(Banks::VGPR) {
-                banks = Banks::VGPR;
+                let takes_scalars = form == Form::Sdwa && self.target.has(Feature::SdwaScalar);
+                banks = if takes_scalars {
+                    banks.without(Banks::LITERAL)
+                } else {
+                    Banks::VGPR
+                };
             }
             let dwords = self.source_dwords(&fitted, first + index, source);
             fitted.operands[first + index] =
@@ -212,7 +216,7 @@ impl Selection<'_> {
     }
 
     #[inline]
-    fn locate(&mut self, value: Value) -> Source {
+    pub(super) fn locate(&mut self, value: Value) -> Source {
         let node = &self.func[value];
         if node.op == Op::Const && node.ty != Ty::BOOL {
             return Source::Constant(node.imm);
@@ -306,6 +310,7 @@ impl Selection<'_> {
         let is_vector =
             |source| matches!(source, Source::Operand(o) if self.bank(o) == Bank::Vector);
         let op = match *sources {
+            [_, _, _] => return matches!(fitted.op, isa::Op::v_fmaak_f32 | isa::Op::v_fmamk_f32),
             [Source::Constant(_)] => Some(fitted.op),
             [Source::Constant(_), other] if is_vector(other) => Some(fitted.op),
             [other, Source::Constant(_)] if is_vector(other) => info.commuted,
@@ -328,114 +333,6 @@ impl Selection<'_> {
         fitted.op = op;
         true
     }
-
-    /// Looks through what a float source's modifiers can do for free.
-    fn fold_modifiers(&mut self, fitted: &mut Fitted, index: usize, mut value: Value) -> Source {
-        let info = fitted.op.info();
-        let (ty, bit) = (info.sources()[index].ty, 1 << index);
-        let format = match ty {
-            Type::F16 if info.is(Traits::MIX) && fitted.mods.op_sel_hi & bit == 0 => Format::F32,
-            Type::F16 => Format::F16,
-            Type::F32 => Format::F32,
-            Type::F64 => Format::F64,
-            Type::PkF16 if info.is(Traits::PACKED) => Format::F16x2,
-            Type::PkF32 if info.is(Traits::PACKED) => Format::F32x2,
-            _ => return self.locate(value),
-        };
-        let packed = matches!(format, Format::F16x2 | Format::F32x2);
-        let mods = &mut fitted.mods;
-        while let Some(node) = self.peek(value)
-            && matches!(node.op, Op::Fneg | Op::Fabs)
-            && node.format() == format
-            && self
-                .target
-                .capabilities(fitted.op)
-                .intersects(Capabilities(bit.into()))
-            && info.sources()[index].tied_to.is_none()
-            && !info.is(Traits::MFMA.with(Traits::WMMA).with(Traits::DOT))
-        {
-            match (node.op, packed) {
-                (Op::Fneg, true) => (mods.neg, mods.abs) = (mods.neg ^ bit, mods.abs ^ bit),
-                (Op::Fneg, false) => mods.neg ^= bit & !mods.abs,
-                // The second result of `v_div_scale` takes the place of the `abs` field.
-                (_, false) if info.num_results == 1 => mods.abs |= bit,
-                _ => break,
-            }
-            value = node.arg(0);
-        }
-        let plain_halves = mods.op_sel & bit == 0 && (!packed || mods.op_sel_hi & bit != 0);
-        match format {
-            Format::F16
-                if plain_halves
-                    && self
-                        .target
-                        .capabilities(fitted.op)
-                        .contains(Capabilities::OP_SEL) =>
-            {
-                let (source, high) = self.half_of(value);
-                fitted.mods.op_sel |= bit * u8::from(high);
-                self.locate(source)
-            }
-            Format::F16x2 if plain_halves => self.fold_halves(mods, bit, value),
-            Format::F32x2 if plain_halves => self.fold_dwords(mods, bit, value),
-            _ => self.locate(value),
-        }
-    }
-
-    /// The vector register that has a 16-bit value, and whether in its high half.
-    fn half_of(&mut self, value: Value) -> (Value, bool) {
-        if let Some(&node) = self.peek(value)
-            && node.op == Op::Ushr
-            && self.func.constant(node.arg(1)) == Some(16)
-            && let place = self.place(node.arg(0))
-            && self.bank(place) == Bank::Vector
-        {
-            return (node.arg(0), true);
-        }
-        (value, false)
-    }
-
-    fn fold_halves(&mut self, mods: &mut Mods, bit: u8, value: Value) -> Source {
-        if let Some(&node) = self.peek(value).filter(|node| node.op == Op::PackHalves) {
-            let [low, high] = [0, 1].map(|index| self.half_of(node.arg(index)));
-            if low.0 == high.0 {
-                select_halves(mods, bit, low.1, high.1);
-                return self.locate(low.0);
-            }
-        }
-        self.locate(value)
-    }
-
-    /// A packed `f32` source may take either dword of its register pair for either result.
-    fn fold_dwords(&mut self, mods: &mut Mods, bit: u8, value: Value) -> Source {
-        let [low, high] = [0, 1].map(|dword| self.dwords_of(value, dword, 1));
-        if let (Operand::Virtual { reg, offset: a, .. }, Operand::Virtual { offset: b, .. }) =
-            (low, high)
-            && high.reg() == Some(reg)
-            && a / 2 == b / 2
-            && a | 1 < self.out.classes[reg].dwords
-        {
-            select_halves(mods, bit, a % 2 == 1, b % 2 == 1);
-            return Source::Operand(Operand::Virtual {
-                reg,
-                offset: a & !1,
-                dwords: 2,
-            });
-        }
-        if low != high {
-            return self.locate(value);
-        }
-        select_halves(mods, bit, false, false);
-        match low {
-            Operand::Literal(bits) => Source::Constant(bits.into()),
-            _ => Source::Operand(self.join(&[low, Operand::None])),
-        }
-    }
-}
-
-fn select_halves(mods: &mut Mods, bit: u8, low_from_high: bool, high_from_high: bool) {
-    mods.op_sel |= bit * u8::from(low_from_high);
-    mods.op_sel_hi &= !(bit * u8::from(!high_from_high));
 }
 
 fn bank_for(banks: Banks) -> Bank {

@@ -1,7 +1,7 @@
 //! Applies the rules in `rules/`, and implements their external terms.
 
-use wavelift_isa::{Feature, Mods, Op as Instruction};
-use wavelift_mir::Operand;
+use wavelift_isa::{Feature, Mods, Op as Instruction, Type};
+use wavelift_mir::{Bank, Operand};
 use wavelift_ssa::{Format, Home, Node, Op, Ty, Value};
 
 use super::Selection;
@@ -172,6 +172,44 @@ impl generated::Context for Rules<'_, '_> {
         Some((node.arg(0), byte))
     }
 
+    fn scalar_with_constant(&mut self, value: Value) -> Option<Value> {
+        let selection = &*self.selection;
+        let &[_, constant] = selection.func.args(value) else {
+            return None;
+        };
+        let is_inline = selection.func.constant(constant).is_some()
+            && !selection.needs_literal(constant, Type::B32);
+        (is_inline && selection.can_fold(value)).then_some(value)
+    }
+
+    fn literal(&mut self, value: Value) -> Option<Value> {
+        self.selection
+            .needs_literal(value, Type::F32)
+            .then_some(value)
+    }
+
+    fn in_vgpr(&mut self, value: Value) -> Option<Value> {
+        let is_plain = !matches!(self.def(value).op, Op::Fneg | Op::Fabs | Op::Const);
+        let place = is_plain.then(|| self.selection.place(value))?;
+        (self.selection.bank(place) == Bank::Vector).then_some(value)
+    }
+
+    fn is_free_to_pair(&mut self, value: Value) -> bool {
+        !matches!(self.def(value).op, Op::Extract | Op::Param)
+    }
+
+    fn one_more_than_power_of_two(&mut self, value: Value) -> Option<u64> {
+        let power = self.constant(value)?.checked_sub(1)?;
+        power.is_power_of_two().then(|| power.ilog2().into())
+    }
+
+    fn float_bounds(&mut self, low: Value, high: Value) -> bool {
+        let [low, high] =
+            [low, high].map(|bound| self.constant(bound).map(|bits| f32::from_bits(bits as u32)));
+        low.zip(high)
+            .is_some_and(|(low, high)| low <= high && low.is_normal() && high.is_normal())
+    }
+
     fn has(&mut self, feature: &Feature) -> bool {
         self.selection.target.has(*feature)
     }
@@ -232,18 +270,20 @@ impl generated::Context for Rules<'_, '_> {
     fn low_half(&mut self, source: Source) -> Operand {
         match self.dword(source, 0) {
             constant @ Operand::Literal(_) => constant,
-            low => self.selection.join(&[low, Operand::None]),
+            low => self.selection.in_low_half(low),
         }
     }
 
     #[inline]
     fn op1(&mut self, op: Instruction, a: Source) -> Operand {
-        self.selection.alu(op, &[a])
+        let on_fields = self.selection.alu_on_fields(op, &[a]);
+        on_fields.unwrap_or_else(|| self.selection.alu(op, &[a]))
     }
 
     #[inline]
     fn op2(&mut self, op: Instruction, a: Source, b: Source) -> Operand {
-        self.selection.alu(op, &[a, b])
+        let on_fields = self.selection.alu_on_fields(op, &[a, b]);
+        on_fields.unwrap_or_else(|| self.selection.alu(op, &[a, b]))
     }
 
     #[inline]
@@ -254,7 +294,9 @@ impl generated::Context for Rules<'_, '_> {
     fn op2_negating(&mut self, op: Instruction, a: Source, b: Source) -> Operand {
         // A literal takes no modifier.
         if let Source::Value(value) = b
-            && let Some(bits) = self.constant(value).filter(|_| op == Instruction::v_add_f64)
+            && let Some(bits) = self
+                .constant(value)
+                .filter(|_| op == Instruction::v_add_f64)
         {
             return self.op2(op, a, Source::Constant(bits ^ 1 << 63));
         }
@@ -318,10 +360,7 @@ impl generated::Context for Rules<'_, '_> {
             mods.op_sel_hi |= bit * u8::from(half.is_some());
             // A constant would be read at the row's type, which is `f16`.
             match self.constant(half.unwrap_or(value)) {
-                Some(bits) => self
-                    .selection
-                    .constant_in(wavelift_mir::Bank::Scalar, bits, 1)
-                    .into(),
+                Some(bits) => self.selection.constant_in(Bank::Scalar, bits, 1).into(),
                 None => half.unwrap_or(value).into(),
             }
         });
