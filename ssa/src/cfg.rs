@@ -2,12 +2,14 @@
 //!
 //! In normal form the graph is reducible, at most one block returns, no block has two edges to the
 //! same block, and a loop's header has exactly two predecessors: a preheader that only jumps to
-//! it, and a latch.
+//! it, and a latch that is in no inner loop.
 
 mod dominators;
 mod irreducible;
 mod loops;
 mod normal_form;
+#[cfg(test)]
+mod tests;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
@@ -59,10 +61,11 @@ impl Cfg {
         if normal_form::add_missing_blocks(func, self) {
             self.find_dominators(func);
         }
-        let mut loops = std::mem::take(&mut self.loops);
-        let found = loops.find(self, func);
-        self.loops = loops;
-        found?;
+        self.find_loops(func)?;
+        if normal_form::move_latches_out_of_inner_loops(func, self) {
+            self.find_dominators(func);
+            self.find_loops(func)?;
+        }
         self.loops.lay_out(
             &self.rpo,
             &self.dominators,
@@ -178,6 +181,13 @@ impl Cfg {
                 .map(|&pred| self.index(pred))
         });
         self.dominators = dominators;
+    }
+
+    fn find_loops(&mut self, func: &Function) -> Result<(), LoopsTooDeep> {
+        let mut loops = std::mem::take(&mut self.loops);
+        let found = loops.find(self, func);
+        self.loops = loops;
+        found
     }
 
     fn find_reverse_postorder(&mut self, func: &Function) {

@@ -1,9 +1,10 @@
 //! Gives each cycle with several entries one header, without copying a block.
 //!
-//! Every edge to an entry goes to a new header instead, with the entry's number, and a tree of
-//! branches passes it on. No block of the cycle dominated an entry, so SSA form is kept.
+//! An edge to an entry goes to a new header instead, with the entry's number, and a tree of
+//! branches passes it on. Forward edges within the cycle stay, so that a lane can pass several
+//! entries in one iteration. No block of the cycle dominated an entry, so SSA form is kept.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_mir::SourceLoc;
 
@@ -13,27 +14,33 @@ use crate::{Block, Edge, Exit, Function, IntCond, Op, Ty, Value};
 pub(super) fn make_reducible(func: &mut Function, cfg: &Cfg) -> Result<(), LoopsTooDeep> {
     let mut components = Components::default();
     let mut in_cycle = SecondaryMap::<Block, bool>::new();
+    let mut preds = Preds::new();
+    cfg.rpo
+        .iter()
+        .for_each(|&block| preds[block] = cfg.preds(block).to_vec());
     let mut regions = vec![(cfg.rpo.clone(), 0)];
     while let Some((region, depth)) = regions.pop() {
         for mut cycle in components.cycles(func, &region) {
             if depth >= MAX_LOOP_DEPTH {
                 return Err(LoopsTooDeep);
             }
-            // An edge to a block stays as it is until that block is an entry, so the predecessors
-            // found at the start are still right.
+            cycle.sort_unstable_by_key(|&block| cfg.index(block));
             cycle.iter().for_each(|&block| in_cycle[block] = true);
-            let is_entry = |&block: &Block| cfg.preds(block).iter().any(|&pred| !in_cycle[pred]);
-            let (mut entries, inside): (Vec<_>, Vec<_>) = cycle.iter().partition(|b| is_entry(b));
-            cycle.drain(..).for_each(|block| in_cycle[block] = false);
+            let is_entry = |block: &Block| preds[*block].iter().any(|&pred| !in_cycle[pred]);
+            let entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
             if entries.len() > 1 {
-                entries.sort_unstable();
-                add_header(func, cfg, &entries);
+                let stays = |from, to| in_cycle[from] && !cfg.goes_back(from, to);
+                add_header(func, &mut preds, &entries, stays);
             }
-            regions.push((inside, depth + 1));
+            cycle.iter().for_each(|&block| in_cycle[block] = false);
+            // The first block is now either the header, or entered only from it.
+            regions.push((cycle.split_off(1), depth + 1));
         }
     }
     Ok(())
 }
+
+type Preds = SecondaryMap<Block, Vec<Block>>;
 
 /// Tarjan's strongly connected components, without recursion.
 #[derive(Default)]
@@ -109,7 +116,12 @@ pub(super) fn floating(func: &mut Function, op: Op, ty: Ty, imm: usize) -> Value
     func.new_node(op, ty, &[], imm as u64, Block::ENTRY, SourceLoc::NONE)
 }
 
-fn add_header(func: &mut Function, cfg: &Cfg, entries: &[Block]) {
+fn add_header(
+    func: &mut Function,
+    preds: &mut Preds,
+    entries: &[Block],
+    stays: impl Fn(Block, Block) -> bool,
+) {
     let header = func.new_block();
     let selector = func.new_param(header, Ty::B32);
 
@@ -147,7 +159,7 @@ fn add_header(func: &mut Function, cfg: &Cfg, entries: &[Block]) {
     let mut ways = Vec::new();
     for (number, (&entry, slots)) in entries.iter().zip(&slots_of_entries).enumerate() {
         let constant = floating(func, Op::Const, Ty::B32, number);
-        for &pred in cfg.preds(entry) {
+        for pred in preds[entry].extract_if(.., |&mut pred| !stays(pred, entry)) {
             for edge in func.blocks[pred]
                 .exit
                 .edges_mut()
@@ -172,6 +184,11 @@ fn add_header(func: &mut Function, cfg: &Cfg, entries: &[Block]) {
         ));
     }
     dispatch(func, header, selector, &ways);
+    for block in (header.index()..func.blocks.len()).map(Block::new) {
+        for edge in func.blocks[block].exit.edges() {
+            preds[edge.to].push(block);
+        }
+    }
 }
 
 /// Ends `block` with a binary search for the way whose number is `selector`.

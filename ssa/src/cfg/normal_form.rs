@@ -42,6 +42,18 @@ pub(super) fn add_missing_blocks(func: &mut Function, cfg: &Cfg) -> bool {
     func.blocks.len() > before
 }
 
+/// Returns whether it moved any.
+pub(super) fn move_latches_out_of_inner_loops(func: &mut Function, cfg: &Cfg) -> bool {
+    let before = func.blocks.len();
+    for this in cfg
+        .loops()
+        .filter(|&this| cfg.loop_of(cfg[this].latch) != Some(this))
+    {
+        funnel(func, &[cfg[this].latch], cfg[this].header);
+    }
+    func.blocks.len() > before
+}
+
 /// Sends the edges from `sources` to `target` through one new block.
 fn funnel(func: &mut Function, sources: &[Block], target: Block) {
     let between = func.new_block();
