@@ -176,14 +176,20 @@ impl Selection<'_> {
         }
     }
 
-    /// Where the wave goes if EXEC is zero. If no lanes wait, it cannot be.
+    /// Where the wave goes if EXEC is zero. It cannot be if no lanes wait, nor if none wait within
+    /// a loop that they all leave together.
     fn next_if_empty(&self) -> Option<u32> {
         let control = &self.tables.control;
+        let uniform_loop = self
+            .cfg
+            .loop_of(self.block)
+            .filter(|&this| !self.uniformity.is_divergent(this));
+        let end = uniform_loop.map_or(u32::MAX, |this| self.cfg[this].end);
         control
             .waiting
             .last()
             .copied()
-            .filter(|_| control.path.may_be_empty)
+            .filter(|&next| control.path.may_be_empty && next < end)
     }
 
     fn is_scalar_param(&self, param: Value) -> bool {
@@ -532,11 +538,7 @@ impl Selection<'_> {
                 .scalar
                 .extend(masks.iter().map(|&at| control.path.mask(at)));
             self.add_edge(self.wave_block(), *header, &arguments.scalar);
-            let is_divergent = self
-                .cfg
-                .loop_of(self.block)
-                .is_some_and(|l| self.uniformity.is_divergent(l));
-            if let Some(next) = self.next_if_empty().filter(|_| is_divergent) {
+            if let Some(next) = self.next_if_empty() {
                 self.emit_plain(s_cbranch_execnz, &[]);
                 self.go_to(next, Operands::new());
             }
