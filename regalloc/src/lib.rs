@@ -32,6 +32,7 @@ mod trace;
 mod vcc;
 mod webs;
 mod writer;
+mod zeros;
 
 use wavelift_isa::{self as isa, Reg, Target};
 use wavelift_mir::{Code, Function, Operand, Placed, SourceLoc, Usage};
@@ -103,6 +104,7 @@ impl Context {
     ) -> Result<(), Error> {
         let check = options.check || cfg!(debug_assertions);
         self.rules.select(*target);
+        zeros::share(func, &mut self.rules, *target);
         self.assign(*target, func, options, check)?;
         self.trace.reset(check);
         self.write(*target, func, code)?;

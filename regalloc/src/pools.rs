@@ -34,20 +34,19 @@ struct Pool {
     chains: u32,
     /// Which run allocates it, and as which class.
     run: Option<(usize, RegClass)>,
-    /// The chain that ended last, at the head of those that ended at the same position.
+    /// The chain that has just ended, if no web of the pool has started since.
     ended: u32,
 }
 
-/// Webs of which each starts at the instruction where the one before ends. They would only ever
-/// compete for one tuple, so regalloc2 gets them as one virtual register.
+/// Webs of which each is the next to start in its pool when the one before has ended. Joining them
+/// never makes more of the pool live, so regalloc2 gets them as one virtual register.
 #[derive(Clone, Copy)]
 struct Chain {
     pool: u32,
     /// How many chains of the pool start before it.
     rank: u32,
     end: u32,
-    /// The chain that ended before it in the same pool.
-    ended_before: u32,
+
     /// Its number within its run.
     vreg: u32,
     tuple: Option<Tuple>,
@@ -145,7 +144,7 @@ impl Pools {
         if let Some(chain) = self.chains.get_mut(index as usize) {
             let pool = &mut self.pools[chain.pool as usize];
             pool.live -= 1;
-            chain.ended_before = std::mem::replace(&mut pool.ended, index);
+            pool.ended = index;
             self.events.push(Event::End(index, chain.end));
         }
     }
@@ -178,20 +177,17 @@ impl Pools {
         let pool = &mut self.pools[number];
         pool.live += 1;
         pool.peak = pool.peak.max(pool.live);
-        if let Some(chain) = self
-            .chains
-            .get_mut(pool.ended as usize)
-            .filter(|chain| chain.end == web.start)
-        {
+        let last = std::mem::replace(&mut pool.ended, NONE);
+        if let Some(chain) = self.chains.get_mut(last as usize) {
             chain.end = web.end;
-            return std::mem::replace(&mut pool.ended, chain.ended_before);
+            return last;
         }
         let index = self.chains.len() as u32;
         self.chains.push(Chain {
             pool: number as u32,
             rank: pool.chains,
             end: web.end,
-            ended_before: NONE,
+
             vreg: 0,
             tuple: None,
         });
@@ -210,12 +206,14 @@ impl Pools {
         for pool in &self.pools {
             if let Some((_, class)) = pool.run.filter(|(number, _)| *number == run) {
                 // Ion spreads values over all that it prefers, so it is told to prefer few.
+                // Its search starts anywhere among the 63, and is shortest if they are evenly spaced.
                 let preferred = usize::from(pool.peak + pool.peak / 8);
-                let tuples = |range: std::ops::Range<usize>| {
-                    range.map(|tuple| PReg::new(tuple, class)).collect()
-                };
-                machine.preferred_regs_by_class[class as usize] = tuples(0..preferred);
-                machine.non_preferred_regs_by_class[class as usize] = tuples(preferred..TUPLES);
+                let (mut all, mut few) = (PRegSet::empty(), PRegSet::empty());
+                (0..TUPLES).for_each(|tuple| all.add(PReg::new(tuple, class)));
+                (0..preferred)
+                    .for_each(|index| few.add(PReg::new(index * TUPLES / preferred, class)));
+                machine.preferred_regs_by_class[class as usize] = few;
+                machine.non_preferred_regs_by_class[class as usize] = all & few.invert();
             }
         }
         self.describe(run);

@@ -1,7 +1,7 @@
 //! What each hardware operation demands of its registers.
 
-use wavelift_isa::{Access, Banks, Class, Feature, Implicit, Op, Target, Traits, Type};
-use wavelift_mir::{Inst, Operand};
+use wavelift_isa::{Access, Banks, Class, Feature, Implicit, Op, Reg, Target, Traits, Type};
+use wavelift_mir::{Function, Inst, Opcode, Operand};
 
 use crate::shorten;
 
@@ -100,6 +100,20 @@ impl Rules {
             self.by_op.clear();
             self.by_op.resize(Op::COUNT, None);
         }
+    }
+
+    /// Whether other lanes may be active after `inst` than before, or registers are clobbered.
+    pub fn changes_lanes(&mut self, func: &Function, inst: &Inst, target: Target) -> bool {
+        let is_exec =
+            |result: &Operand| matches!(result, Operand::Fixed(reg) if reg.overlaps(Reg::EXEC));
+        func.results(inst).iter().any(is_exec)
+            || match inst.opcode {
+                Opcode::Hardware(op) => self.get(op, inst, target).writes_exec,
+                opcode => matches!(
+                    opcode,
+                    Opcode::Entry | Opcode::LaneStart(_) | Opcode::Call(_)
+                ),
+            }
     }
 
     /// The rule of `inst`, whose operation is `op`.

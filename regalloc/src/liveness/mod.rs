@@ -382,6 +382,7 @@ impl Liveness {
                         self.ranges.initial(to.first + u32::from(at) + dword).origin = origin;
                     }
                 }
+
                 self.join(result, at, source, Reason::Pack);
             }
             at += crate::operand_dwords(source);

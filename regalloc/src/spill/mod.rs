@@ -4,23 +4,23 @@
 //! calls reach it there. Hardware instructions get short-lived stand-ins, joined to it by `Pack`s.
 //! Every round starts again from the function as it came, with a wider margin than the last.
 
+mod choice;
 mod stand_ins;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use cranelift_entity::EntityRef;
-use wavelift_isa::{self as isa, Op, Target, Type};
-use wavelift_mir::{Bank, Function, Inst, Opcode, Operand, Span, VReg};
+use wavelift_isa::{self as isa, Feature, Op, Target, Type};
+use wavelift_mir::{Bank, Function, Inst, Opcode, Operand, VReg};
 
-use self::stand_ins::StandIn;
+use self::choice::{Capacity, Chooser};
+use self::stand_ins::{Reach, StandIns};
 use crate::assign::{Places, Shortage};
 use crate::liveness::Liveness;
 use crate::place::File;
 use crate::rules::Rules;
 
-/// The registers left free in each round, for stand-ins and against fragmentation.
-const MARGINS: [u32; 6] = [0, 2, 5, 12, 32, 256];
+/// For each round, the registers left free against fragmentation, and the most positions that a
+/// stand-in waits for its next use. The last round spills everything.
+const ROUNDS: [(i32, u32); 6] = [(0, 64), (2, 64), (6, 32), (14, 8), (32, 0), (256, 0)];
 const NONE: u32 = u32::MAX;
 
 /// Which virtual registers are spilled.
@@ -68,21 +68,11 @@ impl Spills {
 }
 
 /// The state of one file's search for a set of spills that is enough.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Search {
     rounds: usize,
-    capacity: i32,
-    capacity_across_calls: i32,
-    /// How many more dwords could be live at each position.
-    slack: Vec<i32>,
-}
-
-/// A position at which a register needs a stand-in if it is spilled.
-#[derive(Clone, Copy)]
-struct Need {
-    position: u32,
-    dwords: u8,
-    previous: u32,
+    capacity: Capacity,
+    reach: Reach,
 }
 
 /// Chooses spills and rewrites the function for them.
@@ -93,13 +83,8 @@ pub(crate) struct Spiller {
     searches: [Search; 3],
     /// Registers that found no room although the pressure allowed it.
     misfits: Vec<VReg>,
-    /// For each register, how often it is defined and used, with loops counting for more.
-    weights: Vec<f32>,
-    needs: Vec<Need>,
-    last_need: Vec<u32>,
-    stand_ins: Vec<Option<StandIn>>,
-    /// The stand-ins of instructions that run with EXEC widened, by source and width.
-    whole_wave: Vec<((usize, u8), Operand)>,
+    stand_ins: StandIns,
+    chooser: Chooser,
 }
 
 impl Spiller {
@@ -113,16 +98,27 @@ impl Spiller {
     ) {
         self.live.compute(func, &spills.files, rules, target);
         self.original.clone_from(func);
-        self.searches
-            .iter_mut()
-            .for_each(|search| search.rounds = 0);
+        self.searches = Default::default();
         self.misfits.clear();
-        self.weigh(spills, target);
+        spills.constants.clear();
+        spills.constant_at.clear();
+        spills.constant_at.resize(func.classes.len(), NONE);
+        for inst in func
+            .blocks
+            .values()
+            .flat_map(|block| &func.insts[block.insts.range()])
+        {
+            let start = spills.constants.len() as u32;
+            if let Some(reg) = constant_result(func, inst, target, &mut spills.constants) {
+                spills.constant_at[reg.index()] = start;
+            }
+        }
+        self.chooser.weigh(func, &self.live, spills);
     }
 
     /// Whether everything of `file` has been spilled already.
     pub fn is_exhausted(&self, file: File) -> bool {
-        self.searches[file as usize].rounds >= MARGINS.len()
+        self.searches[file as usize].rounds == ROUNDS.len()
     }
 
     /// Replaces `func` with a version that spills more of the file that was short.
@@ -140,188 +136,49 @@ impl Spiller {
         self.misfits
             .extend(failed.homeless(file).filter(|reg| reg.index() < originals));
         let search = &mut self.searches[file as usize];
+        let (margin, between_uses) = ROUNDS[search.rounds];
         // The first vector that is spilled costs two temporaries.
-        let temporaries = if file == File::Vgpr && !spills.any_in_memory {
-            2
-        } else {
-            0
+        let mut usable = room.available.len() as i32
+            - 2 * i32::from(file == File::Vgpr && !spills.any_in_memory);
+        // A reload from scratch starts early, to hide its latency, if there are registers to wait in.
+        let from_scratch = file != File::Sgpr && !target.has(Feature::Agprs);
+        let between_uses = between_uses.min(usable.max(0) as u32);
+        search.reach = Reach {
+            between_uses,
+            ahead: if from_scratch { between_uses } else { 0 },
         };
-        let margin = MARGINS[search.rounds.min(MARGINS.len() - 1)] as i32;
-        // Where gaps that nothing fits were the trouble, the margin counts from what was really live.
-        let usable = room.available.len() as i32 - temporaries;
-        search.capacity = if search.rounds == 0 {
-            usable
-        } else {
-            usable.min(peak as i32)
-        } - margin;
-        search.capacity_across_calls = room.across_calls.len() as i32 - margin;
+        if search.rounds > 0 {
+            // Where gaps that nothing fits were the trouble, the margin counts from what was live.
+            usable = usable.min(peak as i32);
+        }
+        search.capacity = Capacity {
+            anywhere: usable - margin,
+            across_calls: room.across_calls.len() as i32 - margin,
+        };
         search.rounds += 1;
 
         spills.reset(&self.original);
-        for file in File::REGISTERS {
-            if self.searches[file as usize].rounds > 0 {
-                self.choose(file, spills);
-            }
-        }
-        self.rewrite(func, spills, rules, target);
-    }
-
-    fn weigh(&mut self, spills: &mut Spills, target: Target) {
-        let func = &self.original;
-        let count = func.classes.len();
-        self.weights.clear();
-        self.weights.resize(count, 0.0);
-        self.needs.clear();
-        self.last_need.clear();
-        self.last_need.resize(count, NONE);
-        spills.constants.clear();
-        spills.constant_at.clear();
-        spills.constant_at.resize(count, NONE);
-        for block in func.blocks.values() {
-            let weight = 8f32.powi(block.loop_depth.min(8) as i32);
-            let edges = block.edges.iter().map(|edge| edge.args);
-            let insts = func.insts[block.insts.range()]
-                .iter()
-                .map(|inst| inst.operands);
-            for span in edges.chain(insts).chain([block.params]) {
-                for reg in func.operands[span.range()]
-                    .iter()
-                    .filter_map(|operand| operand.reg())
-                {
-                    self.weights[reg.index()] += weight;
-                }
-            }
-            for index in block.insts.range() {
-                let inst = &func.insts[index];
-                for (slot, operand) in func.operands[needs_registers(inst).range()]
-                    .iter()
-                    .enumerate()
-                {
-                    if let Operand::Virtual { reg, dwords, .. } = *operand {
-                        let position =
-                            self.live.position_of[index] - u32::from(slot >= inst.results as usize);
-                        let previous = std::mem::replace(
-                            &mut self.last_need[reg.index()],
-                            self.needs.len() as u32,
-                        );
-                        self.needs.push(Need {
-                            position,
-                            dwords,
-                            previous,
-                        });
-                    }
-                }
-                let start = spills.constants.len();
-                if let Some(reg) = constant_result(func, inst, target, &mut spills.constants) {
-                    spills.constant_at[reg.index()] = start as u32;
-                    self.weights[reg.index()] -= weight;
-                }
-            }
-        }
-    }
-
-    /// Sweeps over the positions, and wherever too much is live spills what costs least.
-    fn choose(&mut self, file: File, spills: &mut Spills) {
-        let live = &self.live;
-        let mut changes = vec![0; live.positions as usize + 2];
-        let mut candidates = Vec::new();
-        for (index, value) in live
-            .values
-            .iter()
-            .enumerate()
-            .filter(|(_, value)| value.file == file)
+        let reaches = self
+            .searches
+            .map(|search| (search.rounds > 0).then_some(search.reach));
+        self.stand_ins
+            .plan(&self.original, &self.live, spills, reaches, rules, target);
+        for (file, search) in File::REGISTERS
+            .into_iter()
+            .zip(self.searches)
+            .filter(|(_, search)| search.rounds > 0)
         {
-            let ranges = || value.columns().flat_map(|dword| live.ranges.of(dword));
-            let length: f32 = ranges().map(|range| (range.end - range.start) as f32).sum();
-            let discount = if spills.constant_at[index] == NONE {
-                1.0
-            } else {
-                0.25
+            let sweep = choice::Sweep {
+                file,
+                capacity: search.capacity,
+                live: &self.live,
+                stand_ins: &self.stand_ins,
+                misfits: &self.misfits,
             };
-            // Positive floats are in the order of their bits.
-            let cost = (self.weights[index] * discount * f32::from(value.dwords) / length.max(1.0))
-                .to_bits();
-            for range in ranges() {
-                changes[range.start as usize] += 1;
-                changes[range.end as usize] -= 1;
-                candidates.push((range.start, cost, index, range.end));
-            }
+            self.chooser.choose(sweep, spills);
         }
-        candidates.sort_unstable();
-        // Spills a register, and gives the change in pressure at `now`.
-        let mut spill = |reg: VReg, now: u32, changes: &mut [i32]| {
-            if spills.files[reg.index()] != file {
-                return 0;
-            }
-            spills.spill(reg);
-            let ranges = live
-                .value(reg)
-                .columns()
-                .flat_map(|dword| live.ranges.of(dword));
-            let last = self.needs.get(self.last_need[reg.index()] as usize);
-            let needs = std::iter::successors(last, |need| self.needs.get(need.previous as usize));
-            let mut change_now = 0;
-            for (start, end, dwords) in ranges
-                .map(|range| (range.start, range.end, -1))
-                .chain(needs.map(|need| (need.position, need.position + 1, need.dwords.into())))
-            {
-                changes[start as usize] += dwords;
-                changes[end as usize] -= dwords;
-                change_now += if (start..end).contains(&now) {
-                    dwords
-                } else {
-                    0
-                };
-            }
-            change_now
-        };
-        for &reg in &self.misfits {
-            spill(reg, 0, &mut changes);
-        }
-        let search = &mut self.searches[file as usize];
-        let mut calls = live.calls.iter().peekable();
-        let mut candidates = candidates.into_iter().peekable();
-        let mut cheapest = BinaryHeap::new();
-        let mut pressure = 0;
-        search.slack.clear();
-        for now in 0..=live.positions {
-            pressure += changes[now as usize];
-            while let Some((_, cost, index, end)) = candidates.next_if(|next| next.0 <= now) {
-                cheapest.push(Reverse((cost, index, end)));
-            }
-            let at_call = calls.next_if_eq(&&now).is_some();
-            let capacity = if at_call {
-                search.capacity_across_calls
-            } else {
-                search.capacity
-            };
-            while pressure > capacity
-                && let Some(Reverse((_, index, end))) = cheapest.pop()
-            {
-                if end > now {
-                    pressure += spill(VReg::new(index), now, &mut changes);
-                }
-            }
-            search.slack.push(capacity);
-        }
-        let mut pressure = 0;
-        for (slack, change) in search.slack.iter_mut().zip(changes) {
-            pressure += change;
-            *slack -= pressure;
-        }
-    }
-}
-
-/// The operands of an instruction that have to be in registers. They start with its first.
-fn needs_registers(inst: &Inst) -> Span {
-    let start = inst.operands.start;
-    match inst.opcode {
-        Opcode::Hardware(_) | Opcode::SymbolAddress(_) => inst.operands,
-        Opcode::LaneEdge { .. } => Span {
-            start,
-            end: start + 1,
-        },
-        _ => Span { start, end: start },
+        self.stand_ins
+            .insert(&self.original, &self.live, func, spills);
     }
 }
 

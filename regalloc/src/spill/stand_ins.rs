@@ -1,76 +1,270 @@
-//! Rewrites a function so that its hardware instructions name no spilled register.
+//! The registers that hardware instructions name in place of spilled ones.
+//!
+//! They are planned for every register before any is chosen, so that the choice knows exactly what
+//! a spill would free.
 
 use cranelift_entity::EntityRef;
-use wavelift_isa::{self as isa, Reg, Target};
+use wavelift_isa::{self as isa, Target};
 use wavelift_mir::{Bank, Class, Function, Inst, Memory, Opcode, Operand, Span, VReg};
 
-use super::{Spiller, Spills, needs_registers};
+use super::{NONE, Spills};
+use crate::liveness::{Liveness, Value};
 use crate::place::File;
 use crate::rules::Rules;
 
-/// The farthest that a stand-in is kept for another use, in positions.
-const REUSE_DISTANCE: u32 = 48;
-
-/// A register that holds part of a spilled one.
-#[derive(Clone, Copy)]
-pub(super) struct StandIn {
-    reg: VReg,
-    offset: u8,
-    dwords: u8,
-    last_use: u32,
+/// How long stand-ins may live, in positions.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Reach {
+    /// From one use to the next.
+    pub between_uses: u32,
+    /// From the reload to the first use.
+    pub ahead: u32,
 }
 
-impl Spiller {
-    pub(super) fn rewrite(
+/// A register that holds part of a spilled one for a few uses.
+#[derive(Clone, Copy)]
+pub(super) struct StandIn {
+    spilled: VReg,
+    pub start: u32,
+    pub end: u32,
+    pub dwords: u8,
+    offset: u8,
+    /// An instruction's result fills it, and not a reload.
+    is_result: bool,
+    /// It is filled with EXEC widened, in lanes where an ordinary VGPR may hold another value.
+    /// Those for the same operand of different instructions are one register.
+    whole_wave_operand: Option<u8>,
+    reg: Option<VReg>,
+}
+
+/// The stand-ins that a function would need if all its registers were spilled.
+#[derive(Default)]
+pub(super) struct StandIns {
+    /// In the order of their first uses.
+    planned: Vec<StandIn>,
+    /// For each operand of the function, its stand-in in `planned`.
+    by_operand: Vec<u32>,
+    /// The same, by spilled register and then by start.
+    sorted: Vec<StandIn>,
+    /// For each dword, the latest stand-in that has it.
+    latest: Vec<u32>,
+    /// For each register, the position after which it has its value.
+    defined_at: Vec<u32>,
+}
+
+impl StandIns {
+    pub fn of(&self, reg: usize) -> &[StandIn] {
+        let first = |reg: usize| {
+            self.sorted
+                .partition_point(|kept| kept.spilled.index() < reg)
+        };
+        &self.sorted[first(reg)..first(reg + 1)]
+    }
+
+    /// The end of the stand-in that holds all of a register at `position`, if one does.
+    pub fn covered_until(&self, value: Value, reg: usize, position: u32) -> Option<u32> {
+        let all = self.of(reg);
+        let latest = all[..all.partition_point(|kept| kept.start <= position)].last()?;
+        (position < latest.end && latest.dwords == value.dwords).then_some(latest.end)
+    }
+
+    /// Plans for the files that have a reach.
+    pub fn plan(
         &mut self,
-        func: &mut Function,
-        spills: &mut Spills,
+        func: &Function,
+        live: &Liveness,
+        spills: &Spills,
+        reaches: [Option<Reach>; 3],
         rules: &mut Rules,
         target: Target,
     ) {
-        func.clone_from(&self.original);
-        func.insts.clear();
-        self.stand_ins.clear();
-        self.stand_ins.resize(func.classes.len(), None);
-        self.whole_wave.clear();
-        for block in self.original.blocks.keys() {
-            let start = func.insts.len() as u32;
+        self.planned.clear();
+        let dwords = live
+            .values
+            .last()
+            .map_or(0, |value| value.columns().end as usize);
+        for (list, len) in [
+            (&mut self.by_operand, func.operands.len()),
+            (&mut self.latest, dwords),
+        ] {
+            list.clear();
+            list.resize(len, NONE);
+        }
+        self.defined_at.clear();
+        self.defined_at.resize(func.classes.len(), 0);
+        for (block, data) in func.blocks.iter() {
             // A stand-in is only good in its own block, and for the lanes that filled it.
-            let mut fresh_from = self.live.wave.start(block.as_u32());
-            for index in self.original.blocks[block].insts.range() {
-                let (inst, position) = (self.original.insts[index], self.live.position_of[index]);
-                self.rewrite_inst(func, spills, inst, position, fresh_from);
-                let writes_exec = |result: &Operand| matches!(result, Operand::Fixed(reg) if reg.overlaps(Reg::EXEC));
-                let changes_lanes = match inst.opcode {
-                    Opcode::Hardware(op) => rules.get(op, &inst, target).writes_exec,
-                    Opcode::LaneStart(_) | Opcode::Call(_) => true,
-                    _ => false,
-                };
-                if changes_lanes || func.results(&inst).iter().any(writes_exec) {
-                    fresh_from = position + 1;
+            let mut region_start = live.wave.start(block.as_u32());
+            for index in data.insts.range() {
+                let (inst, position) = (&func.insts[index], live.position_of[index]);
+                let first = inst.operands.start as usize;
+                let widened = func.results(inst).iter().any(|result| {
+                    result
+                        .reg()
+                        .is_some_and(|reg| live.value(reg).file == File::WholeWave)
+                });
+                // Sources come first, which is the order in which they are needed.
+                for slot in needs_registers(inst).range().rev() {
+                    let Operand::Virtual {
+                        reg,
+                        offset,
+                        dwords,
+                    } = func.operands[slot]
+                    else {
+                        continue;
+                    };
+                    let value = live.value(reg);
+                    let Some(&Some(reach)) = reaches.get(value.file as usize) else {
+                        continue;
+                    };
+                    let (is_result, is_constant) = (
+                        slot - first < inst.results as usize,
+                        spills.constant_at[reg.index()] != NONE,
+                    );
+                    let whole_wave_operand =
+                        (widened && !value.file.is_scalar()).then_some((slot - first) as u8);
+                    let mut wanted = StandIn {
+                        spilled: reg,
+                        start: position,
+                        end: position + 1,
+                        dwords,
+                        offset,
+                        is_result,
+                        whole_wave_operand,
+                        reg: None,
+                    };
+                    if !is_result {
+                        let ahead = if is_constant || widened {
+                            0
+                        } else {
+                            reach.ahead
+                        };
+                        wanted.start = (position - 1)
+                            .saturating_sub(ahead)
+                            .max(region_start)
+                            .max(self.defined_at[reg.index()]);
+                        wanted.end = position;
+                    }
+                    if !(is_result && is_constant) {
+                        self.by_operand[slot] =
+                            self.find_or_add(wanted, value, reach, region_start);
+                    }
                 }
+                func.results(inst)
+                    .iter()
+                    .filter_map(|result| result.reg())
+                    .for_each(|reg| self.defined_at[reg.index()] = position);
+                if rules.changes_lanes(func, inst, target) {
+                    region_start = position + u32::from(matches!(inst.opcode, Opcode::Call(_)));
+                }
+            }
+        }
+        self.sorted.clone_from(&self.planned);
+        self.sorted.sort_by_key(|kept| (kept.spilled, kept.start));
+    }
+
+    fn find_or_add(
+        &mut self,
+        wanted: StandIn,
+        value: &Value,
+        reach: Reach,
+        region_start: u32,
+    ) -> u32 {
+        let first = (value.first + u32::from(wanted.offset)) as usize;
+        if let Some(kept) = self.planned.get_mut(self.latest[first] as usize)
+            && !wanted.is_result
+            && wanted.whole_wave_operand.is_none()
+            && kept.start >= region_start + u32::from(kept.is_result)
+            && wanted.end - kept.end <= reach.between_uses
+            && wanted.offset + wanted.dwords <= kept.offset + kept.dwords
+            && (wanted.dwords == 1
+                || (wanted.offset - kept.offset)
+                    .is_multiple_of(wanted.dwords.next_power_of_two().min(4)))
+        {
+            kept.end = wanted.end;
+            return self.latest[first];
+        }
+        let index = self.planned.len() as u32;
+        if wanted.whole_wave_operand.is_none() {
+            self.latest[first..][..wanted.dwords.into()].fill(index);
+        }
+        self.planned.push(wanted);
+        index
+    }
+
+    /// Makes `func` a copy of `original` with the stand-ins of what is spilled.
+    pub fn insert(
+        &mut self,
+        original: &Function,
+        live: &Liveness,
+        func: &mut Function,
+        spills: &mut Spills,
+    ) {
+        func.clone_from(original);
+        func.insts.clear();
+        self.make_registers(func, spills);
+        let mut reloads: Vec<_> = self
+            .planned
+            .iter()
+            .filter(|kept| kept.reg.is_some() && !kept.is_result)
+            .collect();
+        reloads.sort_by_key(|kept| kept.start);
+        let mut reloads = reloads.into_iter().peekable();
+        for (block, data) in original.blocks.iter() {
+            let start = func.insts.len() as u32;
+            for index in data.insts.range() {
+                let inst = &original.insts[index];
+                while let Some(kept) = reloads.next_if(|kept| kept.start < live.position_of[index])
+                {
+                    let source = Operand::Virtual {
+                        reg: kept.spilled,
+                        offset: kept.offset,
+                        dwords: kept.dwords,
+                    };
+                    push_pack(func, kept.replace(source), [source], inst);
+                }
+                self.copy_inst(inst, func, spills);
             }
             func.blocks[block].insts = Span {
                 start,
                 end: func.insts.len() as u32,
             };
         }
+    }
+
+    fn make_registers(&mut self, func: &mut Function, spills: &mut Spills) {
+        let mut whole_wave = Vec::new();
+        for kept in self
+            .planned
+            .iter_mut()
+            .filter(|kept| spills.files[kept.spilled.index()].is_spilled())
+        {
+            let mut new = |bank| {
+                Some(func.classes.push(Class {
+                    bank,
+                    dwords: kept.dwords,
+                }))
+            };
+            let key = (kept.whole_wave_operand, kept.dwords);
+            kept.reg = match whole_wave.iter().find(|(known, _)| *known == key) {
+                Some(&(_, reg)) => reg,
+                None if key.0.is_some() => whole_wave.push_mut((key, new(Bank::WholeWave))).1,
+                None => {
+                    let bank = func.classes[kept.spilled].bank;
+                    Some(func.classes.push(Class {
+                        bank,
+                        dwords: kept.dwords,
+                    }))
+                }
+            };
+        }
         let added = func.classes.values().skip(spills.files.len());
         spills.files.extend(added.map(|class| File::of(class.bank)));
     }
 
-    fn rewrite_inst(
-        &mut self,
-        func: &mut Function,
-        spills: &Spills,
-        inst: Inst,
-        position: u32,
-        fresh_from: u32,
-    ) {
-        let file = |operand: Operand| operand.reg().map(|reg| spills.files[reg.index()]);
-        let first_result = func.results(&inst).first().copied();
-        if let Some(result @ Operand::Virtual { reg, dwords, .. }) = first_result
-            && file(result) == Some(File::Constant)
+    fn copy_inst(&self, inst: &Inst, func: &mut Function, spills: &Spills) {
+        if let Some(&result @ Operand::Virtual { reg, dwords, .. }) = func.results(inst).first()
+            && spills.files[reg.index()] == File::Constant
         {
             let bits =
                 &spills.constants[spills.constant_at[reg.index()] as usize..][..dwords.into()];
@@ -78,138 +272,52 @@ impl Spiller {
                 func,
                 result,
                 bits.iter().map(|&bits| Operand::Literal(bits)),
-                &inst,
+                inst,
             );
         }
-        let slots = needs_registers(&inst).range();
-        let sources = slots.start + inst.results as usize..slots.end;
-        for slot in sources.clone() {
-            let source = func.operands[slot];
-            if !file(source).is_some_and(File::is_spilled) {
+        func.insts.push(*inst);
+        for (index, slot) in (0..).zip(needs_registers(inst).range()) {
+            let Some(kept) = self
+                .planned
+                .get(self.by_operand[slot] as usize)
+                .filter(|kept| kept.reg.is_some())
+            else {
                 continue;
-            }
-            // One scalar that is read twice must stay one, for the constant bus.
-            let earlier =
-                (sources.start..slot).find(|&other| self.original.operands[other] == source);
-            func.operands[slot] = match earlier {
-                Some(other) => func.operands[other],
-                None if first_result.and_then(file) == Some(File::WholeWave)
-                    && !is_scalar(func, source) =>
-                {
-                    self.reload_whole_wave(func, source, slot - sources.start, &inst)
-                }
-                None => self.reload(func, source, position, fresh_from, &inst),
             };
-        }
-        func.insts.push(inst);
-        for slot in slots.start..sources.start.min(slots.end) {
-            let result = func.operands[slot];
-            if let Operand::Virtual { reg, dwords, .. } = result
-                && spills.files[reg.index()].is_spilled()
-            {
-                let stand_in = self.new_stand_in(func, reg, 0, dwords, position);
-                func.operands[slot] = stand_in;
-                push_pack(func, result, [stand_in], &inst);
+            let spilled = func.operands[slot];
+            func.operands[slot] = kept.replace(spilled);
+            if index < inst.results {
+                push_pack(func, spilled, [kept.replace(spilled)], inst);
             }
         }
-    }
-
-    fn new_stand_in(
-        &mut self,
-        func: &mut Function,
-        spilled: VReg,
-        offset: u8,
-        dwords: u8,
-        last_use: u32,
-    ) -> Operand {
-        let reg = func.classes.push(Class {
-            bank: func.classes[spilled].bank,
-            dwords,
-        });
-        self.stand_ins[spilled.index()] = Some(StandIn {
-            reg,
-            offset,
-            dwords,
-            last_use,
-        });
-        Operand::Virtual {
-            reg,
-            offset: 0,
-            dwords,
-        }
-    }
-
-    fn reload(
-        &mut self,
-        func: &mut Function,
-        source: Operand,
-        position: u32,
-        fresh_from: u32,
-        user: &Inst,
-    ) -> Operand {
-        let Operand::Virtual {
-            reg,
-            offset,
-            dwords,
-        } = source
-        else {
-            return source;
-        };
-        let slack = &mut self.searches[File::of(func.classes[reg].bank) as usize].slack;
-        if let Some(kept) = &mut self.stand_ins[reg.index()]
-            && kept.last_use >= fresh_from
-            && position - kept.last_use <= REUSE_DISTANCE
-            && let Some(within) = offset.checked_sub(kept.offset)
-            && within + dwords <= kept.dwords
-            && (dwords == 1 || within % 4 == 0)
-            && let between = &mut slack[kept.last_use as usize..position as usize]
-            && between.iter().all(|&slack| slack >= dwords.into())
-        {
-            between
-                .iter_mut()
-                .for_each(|slack| *slack -= i32::from(dwords));
-            kept.last_use = position;
-            return Operand::Virtual {
-                reg: kept.reg,
-                offset: within,
-                dwords,
-            };
-        }
-        let stand_in = self.new_stand_in(func, reg, offset, dwords, position);
-        push_pack(func, stand_in, [source], user);
-        stand_in
-    }
-
-    /// With EXEC widened, a reload writes lanes in which an ordinary VGPR may hold another value.
-    fn reload_whole_wave(
-        &mut self,
-        func: &mut Function,
-        source: Operand,
-        slot: usize,
-        user: &Inst,
-    ) -> Operand {
-        let dwords = crate::operand_dwords(source);
-        let known = self
-            .whole_wave
-            .iter()
-            .find(|(key, _)| *key == (slot, dwords));
-        let stand_in = known.map(|&(_, operand)| operand).unwrap_or_else(|| {
-            let operand = func.new_reg(Class {
-                bank: Bank::WholeWave,
-                dwords,
-            });
-            self.whole_wave.push(((slot, dwords), operand));
-            operand
-        });
-        push_pack(func, stand_in, [source], user);
-        stand_in
     }
 }
 
-fn is_scalar(func: &Function, operand: Operand) -> bool {
-    operand
-        .reg()
-        .is_some_and(|reg| func.classes[reg].bank.is_scalar())
+impl StandIn {
+    /// Its part that has `part` of the spilled register.
+    fn replace(&self, part: Operand) -> Operand {
+        match (self.reg, part) {
+            (Some(reg), Operand::Virtual { offset, dwords, .. }) => Operand::Virtual {
+                reg,
+                offset: offset - self.offset,
+                dwords,
+            },
+            _ => part,
+        }
+    }
+}
+
+/// The operands of an instruction that have to be in registers. They start with its first.
+fn needs_registers(inst: &Inst) -> Span {
+    let start = inst.operands.start;
+    match inst.opcode {
+        Opcode::Hardware(_) | Opcode::SymbolAddress(_) => inst.operands,
+        Opcode::LaneEdge { .. } => Span {
+            start,
+            end: start + 1,
+        },
+        _ => Span { start, end: start },
+    }
 }
 
 fn push_pack(
