@@ -20,6 +20,8 @@ mod modifiers;
 mod operands;
 mod rules;
 mod sweep;
+mod traps;
+mod wave_graph;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_isa::Target;
@@ -58,6 +60,7 @@ struct Tables {
     copies: copies::Copies,
     joins: joins::Joins,
     control: control::Control,
+    traps: Vec<traps::TrapSite>,
     sweep: sweep::Sweep,
 }
 
@@ -160,7 +163,8 @@ impl Selection<'_> {
             }
             self.leave_block();
         }
-        self.end_control_flow();
+        self.place_traps();
+        self.close_wave_block();
     }
 
     fn count_uses(&mut self) -> abi::Needs {

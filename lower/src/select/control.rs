@@ -1,57 +1,25 @@
-//! Control flow: the wave's graph, the lanes' graph, and EXEC.
+//! Branches: the lanes' graph, and EXEC.
 //!
 //! The wave follows the plan of [`wavelift_ssa::Uniformity`]: it runs the blocks in order, and
-//! never passes one where lanes may wait. The masks of waiting lanes are ordinary scalar values,
-//! which become parameters of the wave's blocks where its paths meet.
+//! never passes one where lanes may wait.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use wavelift_isa::{self as isa, Feature, Op::*, Reg};
-use wavelift_mir::{self as mir, Bank, LaneBlock, Opcode, Operand, SourceLoc, Span};
-use wavelift_ssa::{Block, Edge, Effect, Exit, Home, Input, Loop, Op, Space, Ty, Value};
+use wavelift_isa::Op::*;
+use wavelift_mir::{self as mir, Bank, LaneBlock, Opcode, Operand};
+use wavelift_ssa::{Block, Edge, Effect, Exit, Home, Loop, Op, Space, Ty, Value};
 
 use super::Selection;
 use super::conditions::{AND, AND_NOT, MOVE, MaskOp, OR};
 use super::emitter::Operands;
 use super::joins::Join;
+use super::wave_graph::{Arrival, NO_LANES, Path};
 
 /// A block of at most this many cheap nodes runs with EXEC at zero, rather than pay for a branch.
 const UNSKIPPED_NODES: usize = 5;
-const NO_LANES: Operand = Operand::Literal(0);
 
 const AND_SAVING: MaskOp = [s_and_saveexec_b32, s_and_saveexec_b64];
 const AND_NOT_SAVING: MaskOp = [s_and_not0_saveexec_b32, s_and_not0_saveexec_b64];
-
-/// What is known of the wave on one path through its graph.
-#[derive(Clone, Default)]
-struct Path {
-    /// The lanes collected so far for [`Join::Collect`] blocks, by position.
-    masks: SmallVec<[(u32, Operand); 4]>,
-    /// EXEC may be zero.
-    may_be_empty: bool,
-}
-
-impl Path {
-    fn mask(&self, position: u32) -> Operand {
-        let found = self.masks.binary_search_by_key(&position, |&(at, _)| at);
-        found.map_or(NO_LANES, |index| self.masks[index].1)
-    }
-
-    fn set_mask(&mut self, position: u32, mask: Operand) {
-        match self.masks.binary_search_by_key(&position, |&(at, _)| at) {
-            Ok(index) => self.masks[index].1 = mask,
-            Err(index) => self.masks.insert(index, (position, mask)),
-        }
-    }
-}
-
-/// An edge of the wave's graph whose target has not been reached yet.
-struct Arrival {
-    from: mir::Block,
-    edge: usize,
-    path: Path,
-    scalar_args: Operands,
-}
 
 /// The arguments of an edge, ready to be passed.
 #[derive(Default)]
@@ -61,25 +29,17 @@ struct Arguments {
     vector: Operands,
 }
 
-struct TrapSite {
-    from: mir::Block,
-    code: u8,
-    lanes: Option<Operand>,
-    loc: SourceLoc,
-}
-
 #[derive(Default)]
 pub(super) struct Control {
-    path: Path,
+    pub(super) path: Path,
     /// By position.
-    arrivals: Vec<Vec<Arrival>>,
+    pub(super) arrivals: Vec<Vec<Arrival>>,
     /// The positions of the blocks ahead where lanes may wait, the nearest last.
     waiting: Vec<u32>,
     /// EXEC at the end of each block that saves it, and whether that may be zero.
     saved_exec: SecondaryMap<Block, Option<(Operand, bool)>>,
     /// For each open loop, its first block and the masks among that block's parameters.
-    headers: Vec<(mir::Block, SmallVec<[u32; 4]>)>,
-    traps: Vec<TrapSite>,
+    pub(super) headers: Vec<(mir::Block, SmallVec<[u32; 4]>)>,
 }
 
 impl Selection<'_> {
@@ -94,79 +54,6 @@ impl Selection<'_> {
         control.headers.clear();
         self.out.lane_blocks = blocks as u32;
         self.start_wave_block();
-    }
-
-    /// Puts the traps after everything else, out of the way of the code that runs.
-    pub(super) fn end_control_flow(&mut self) {
-        let mut traps = std::mem::take(&mut self.tables.control.traps);
-        for TrapSite {
-            from,
-            code,
-            lanes,
-            loc,
-        } in traps.drain(..)
-        {
-            self.loc = loc;
-            self.out.blocks[from].edges[0].to = self.start_wave_block();
-            if let Some(lanes) = lanes {
-                self.mask_op_into(MOVE, self.exec(), &[lanes]);
-            }
-            if self.target.has(Feature::TrapNeedsQueuePointer) {
-                let queue = self.inputs[Input::QueuePtr as usize];
-                self.emit_plain(s_mov_b64, &[Operand::Fixed(Reg::sgpr(0, 2)), queue]);
-            }
-            self.pseudo(Opcode::Trap(code), &[], &[]);
-        }
-        self.tables.control.traps = traps;
-        self.close_wave_block();
-    }
-
-    fn wave_block(&self) -> mir::Block {
-        mir::Block::new(self.out.blocks.len() - 1)
-    }
-
-    fn close_wave_block(&mut self) {
-        if let Some((_, last)) = self.out.blocks.last_mut() {
-            last.insts.end = self.out.insts.len() as u32;
-        }
-    }
-
-    fn start_wave_block(&mut self) -> mir::Block {
-        self.close_wave_block();
-        self.scc = None;
-        let start = self.out.insts.len() as u32;
-        self.out.blocks.push(mir::BlockData {
-            insts: Span { start, end: start },
-            loop_depth: self.cfg.loop_depth(self.block),
-            ..mir::BlockData::default()
-        })
-    }
-
-    fn add_edge(&mut self, from: mir::Block, to: mir::Block, args: &[Operand]) {
-        let args = self.out.push_operands(args);
-        self.out.blocks[from].edges.push(mir::Edge { to, args });
-    }
-
-    /// Goes on in a new block, along the edge that the current block's branch does not take.
-    fn fall_through(&mut self) {
-        let (from, to) = (self.wave_block(), self.start_wave_block());
-        self.add_edge(from, to, &[]);
-    }
-
-    /// Adds an edge from the current wave block to the block at a later position.
-    fn go_to(&mut self, position: u32, scalar_args: Operands) {
-        let from = self.wave_block();
-        let (edge, path) = (
-            self.out.blocks[from].edges.len(),
-            self.tables.control.path.clone(),
-        );
-        self.add_edge(from, from, &[]);
-        self.tables.control.arrivals[position as usize].push(Arrival {
-            from,
-            edge,
-            path,
-            scalar_args,
-        });
     }
 
     fn wait_at(&mut self, position: u32) {
@@ -192,7 +79,7 @@ impl Selection<'_> {
             .filter(|&next| control.path.may_be_empty && next < end)
     }
 
-    fn is_scalar_param(&self, param: Value) -> bool {
+    pub(super) fn is_scalar_param(&self, param: Value) -> bool {
         self.func[param].ty == Ty::BOOL || self.uniformity.home(param) == Home::Scalar
     }
 
@@ -277,72 +164,8 @@ impl Selection<'_> {
             .filter(|_| !self.goes_back(edge))
     }
 
-    /// Starts the wave block where the edges to the current position meet.
-    fn merge_arrivals(&mut self) {
-        let mut arrivals =
-            std::mem::take(&mut self.tables.control.arrivals[self.position as usize]);
-        let entered = self.cfg.loop_headed_by(self.block);
-        let func = self.func;
-        let scalar_params: SmallVec<[Value; 8]> = func.blocks[self.block]
-            .params
-            .iter()
-            .copied()
-            .filter(|&p| self.is_scalar_param(p))
-            .collect();
-
-        if let ([only], None) = (&mut arrivals[..], entered)
-            && only.from == self.wave_block()
-            && self.out.blocks[only.from].edges.len() == 1
-            && self.out.blocks[only.from].loop_depth == self.cfg.loop_depth(self.block)
-            && scalar_params.is_empty()
-        {
-            self.out.blocks[only.from].edges.clear();
-            self.tables.control.path = std::mem::take(&mut only.path);
-        } else {
-            let mut params = Operands::new();
-            for param in scalar_params {
-                params.push(self.new_reg_for(param));
-                self.set_place(param, params[params.len() - 1]);
-            }
-            let mut merged = entered
-                .map(|this| self.await_exits(this))
-                .unwrap_or_default();
-            let mut path = Path::default();
-            for arrival in &arrivals {
-                path.may_be_empty |= arrival.path.may_be_empty && entered.is_none();
-                arrival
-                    .path
-                    .masks
-                    .iter()
-                    .for_each(|&(at, mask)| path.set_mask(at, mask));
-            }
-            let differs =
-                |&&(at, mask): &&(u32, Operand)| arrivals.iter().any(|a| a.path.mask(at) != mask);
-            merged.extend(path.masks.iter().filter(differs).map(|&(at, _)| at));
-            for &at in &merged {
-                params.push(self.new_mask());
-                path.set_mask(at, params[params.len() - 1]);
-            }
-            let to = self.start_wave_block();
-            self.out.blocks[to].params = self.out.push_operands(&params);
-            for arrival in &mut arrivals {
-                arrival
-                    .scalar_args
-                    .extend(merged.iter().map(|&at| arrival.path.mask(at)));
-                let args = self.out.push_operands(&arrival.scalar_args);
-                self.out.blocks[arrival.from].edges[arrival.edge] = mir::Edge { to, args };
-            }
-            self.tables.control.path = path;
-            if entered.is_some() {
-                self.tables.control.headers.push((to, merged));
-            }
-        }
-        arrivals.clear();
-        self.tables.control.arrivals[self.position as usize] = arrivals;
-    }
-
     /// Lanes may wait at a divergent loop's exits from its start on. Gives those that collect them.
-    fn await_exits(&mut self, this: Loop) -> SmallVec<[u32; 4]> {
+    pub(super) fn await_exits(&mut self, this: Loop) -> SmallVec<[u32; 4]> {
         let (func, cfg) = (self.func, self.cfg);
         let mut collecting = SmallVec::new();
         let blocks = if self.uniformity.is_divergent(this) {
@@ -554,34 +377,5 @@ impl Selection<'_> {
             }
             _ => self.go_to(position, arguments.scalar),
         }
-    }
-
-    pub(super) fn trap_if(&mut self, condition: Value, code: u8) {
-        let (branch, lanes): (isa::Op, _) = if self.home(condition) == Home::Divergent {
-            let (mask, when) = self.branch_mask(condition, true);
-            (
-                s_cbranch_scc1,
-                Some(self.mask_op(if when { AND } else { AND_NOT }, &[self.exec(), mask])),
-            )
-        } else {
-            (
-                if self.test(condition) {
-                    s_cbranch_scc1
-                } else {
-                    s_cbranch_scc0
-                },
-                None,
-            )
-        };
-        self.emit_plain(branch, &[]);
-        let from = self.wave_block();
-        self.add_edge(from, from, &[]);
-        self.fall_through();
-        self.tables.control.traps.push(TrapSite {
-            from,
-            code,
-            lanes,
-            loc: self.loc,
-        });
     }
 }
