@@ -130,6 +130,13 @@ impl<'a> Reader<'a> {
             } else {
                 ""
             };
+            if let Some(stray) = code.chars().find(|&c| !matches!(c, ' '..='~' | '\t')) {
+                let message = format!(
+                    "the character U+{:04X} is not allowed outside a comment",
+                    u32::from(stray)
+                );
+                return Err(self.error(number, message));
+            }
             if let Some(name) = oversized_entity(code) {
                 let message =
                     format!("the number in `{name}` is over the limit of {MAX_ENTITY_NUMBER}");

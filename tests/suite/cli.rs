@@ -297,6 +297,11 @@ fn bad_source_names_its_line_and_leaves_the_output() {
         ),
         ("amdgpu:", "", "k.clif: there is no kernel"),
         ("return\n}", "return", "k.clif:8: "),
+        (
+            "v3 = iadd",
+            "v3\u{a0}= iadd",
+            "k.clif:5: the character U+00A0",
+        ),
         ("\n", "\r", "k.clif:1: a carriage return"),
     ] {
         folder.write("k.clif", DOUBLE.replace(from, to));

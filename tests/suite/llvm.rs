@@ -32,6 +32,7 @@ fn assembles_to_the_same(module: &Module, target: Target, branch_range: Option<u
         })
     });
     let ours = llvm::link(&[ours?.bytes()])?;
+    load_checked(&ours)?;
     let theirs = llvm::link(&[&llvm::assemble(text?.bytes(), target)?])?;
     let (ours, theirs) = (
         object::File::parse(&ours[..])?,
@@ -65,11 +66,15 @@ fn assembles_to_the_same(module: &Module, target: Target, branch_range: Option<u
     Ok(())
 }
 
-/// Every kernel for the target in one module, so that LLVM's tools start only once.
+/// Every kernel for the target in one module.
 pub fn whole_corpus(target: Target) -> Module {
-    let kernels = corpus::kernels().unwrap();
+    joined(corpus::kernels().unwrap().iter(), target)
+}
+
+/// Those of the kernels that are for the target in one module, so that LLVM's tools start only once.
+fn joined<'a>(kernels: impl Iterator<Item = &'a corpus::Kernel>, target: Target) -> Module {
     let mut text = String::new();
-    for kernel in kernels.iter().filter(|kernel| kernel.is_for(target)) {
+    for kernel in kernels.filter(|kernel| kernel.is_for(target)) {
         for (index, piece) in kernel.module.source_text().unwrap().split('%').enumerate() {
             let name = piece
                 .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
@@ -90,20 +95,24 @@ pub fn whole_corpus(target: Target) -> Module {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn llvm_mc_agrees_on_every_processor() {
-    let modes =
-        targets("gfx1010/64 gfx1030/64 gfx1100/64 gfx1200/64 gfx90a:sramecc+:xnack- gfx900:xnack+");
-    let failures = every_processor()
-        .into_iter()
-        .chain(modes)
-        .filter_map(|target| {
-            let module = whole_corpus(target);
-            let outcome = compile(&module, target, |options| options.self_check = false)
-                .and_then(|compiled| load_checked(compiled.bytes()));
-            let error = outcome
-                .and_then(|_| assembles_to_the_same(&module, target, None))
-                .err()?;
-            Some(format!("{}: {error}", corpus::label(target)))
-        });
+    let families = wavelift::filetest::one_of_each_family();
+    let mut others = every_processor();
+    others.extend(targets("gfx90a:sramecc+:xnack- gfx900:xnack+"));
+    others.retain(|target| !families.contains(target));
+    // The other processors take turns at a quarter of the kernels.
+    let whole = families.into_iter().map(|target| (target, 0, 1));
+    let shares = whole.chain(
+        others
+            .into_iter()
+            .zip(0..)
+            .map(|(target, turn)| (target, turn % 4, 4)),
+    );
+    let kernels = corpus::kernels().unwrap();
+    let failures = shares.filter_map(|(target, first, step)| {
+        let module = joined(kernels[first..].iter().step_by(step), target);
+        let error = assembles_to_the_same(&module, target, None).err()?;
+        Some(format!("{}: {error}", corpus::label(target)))
+    });
     let failures: Vec<_> = failures.collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -141,7 +141,7 @@ impl CodeObject {
         };
         let descriptors = object.read_symbols(&sections, file)?;
         object.read_relocations(&sections, file)?;
-        for metadata in metadata::parse(metadata_note(&sections, file)?)? {
+        for metadata in noted_kernels(&sections, file)? {
             let address = descriptors.get(metadata.symbol.as_bytes()).ok_or_else(|| {
                 LoadError::Metadata(format!("there is no descriptor {:?}", metadata.symbol))
             })?;
@@ -414,18 +414,22 @@ fn segments(header: &Header, file: &[u8]) -> Result<Vec<Segment>, LoadError> {
     }
 }
 
-fn metadata_note<'a>(sections: &Sections<'a>, file: &'a [u8]) -> Result<&'a [u8], LoadError> {
+/// The kernels of every metadata note. A linker leaves one note for each object, and comgr merges them.
+fn noted_kernels(sections: &Sections, file: &[u8]) -> Result<Vec<Metadata>, LoadError> {
+    let mut kernels = None;
     for section in sections.iter() {
         let Some(mut notes) = section.notes(Le, file)? else {
             continue;
         };
         while let Some(note) = notes.next()? {
             if note.name() == b"AMDGPU" && note.n_type(Le).0 == NT_AMDGPU_METADATA {
-                return Ok(note.desc());
+                kernels
+                    .get_or_insert_with(Vec::new)
+                    .extend(metadata::parse(note.desc())?);
             }
         }
     }
-    Err(LoadError::Metadata("the note is missing".to_owned()))
+    kernels.ok_or_else(|| LoadError::Metadata("the note is missing".to_owned()))
 }
 
 fn malformed(reason: impl Into<String>) -> LoadError {
