@@ -48,7 +48,8 @@ impl Module {
     }
 
     /// Declares a kernel, a device function or an intrinsic. A name is made of ASCII letters,
-    /// digits and `_`. Declaring it again with the same signature gives the same function.
+    /// digits and `_`. Declaring it again with the same signature gives the same function. Only an
+    /// intrinsic can be declared with several signatures.
     pub fn declare_function(&mut self, name: &str, signature: &Signature) -> Result<FuncId, Error> {
         self.declare(name, Some(signature.clone())).map(FuncId)
     }
@@ -72,7 +73,13 @@ impl Module {
                 format!("`{name}` is the name of a Cranelift libcall"),
             ));
         }
-        let symbol = self.program.declare(name);
+        // Each overload of an intrinsic is a symbol of its own: the name, then the signature.
+        let symbol = match &signature {
+            Some(signature) if lower::is_reserved(name) => {
+                self.program.declare(&format!("{name}{signature}"))
+            }
+            _ => self.program.declare(name),
+        };
         self.declare_symbol(symbol, signature).map(|()| symbol)
     }
 
@@ -270,7 +277,8 @@ impl Module {
     }
 
     pub(crate) fn name_of(&self, symbol: Symbol) -> &str {
-        &self.program.items()[symbol].name
+        let declared = &self.program.items()[symbol].name;
+        declared.split_once('(').map_or(declared, |(name, _)| name)
     }
 
     pub(crate) fn instruction_text(&self, function: Symbol, inst: ir::Inst) -> Option<String> {

@@ -157,6 +157,21 @@ fn misuse_of_a_module_is_an_error() -> Result {
 }
 
 #[test]
+fn an_intrinsic_can_be_declared_at_several_types() -> Result {
+    let (mut module, mut function) = (Module::new(), ir::Function::new());
+    for ty in [types::I32, types::I64, types::I32] {
+        let mut signature = module.make_signature();
+        (signature.params, signature.returns) = (vec![AbiParam::new(ty)], vec![AbiParam::new(ty)]);
+        let id = module.declare_function("gpu_wave_scan_add", &signature)?;
+        let callee = module.declare_func_in_func(id, &mut function);
+        let callee = &function.dfg.ext_funcs[callee];
+        assert_eq!(callee.name, ir::ExternalName::testcase("gpu_wave_scan_add"));
+        assert_eq!(function.dfg.signatures[callee.signature], signature);
+    }
+    Ok(())
+}
+
+#[test]
 fn output_does_not_depend_on_threads_or_reuse() -> Result {
     let module = crate::llvm::whole_corpus(gfx1100());
     let (mut compiler, mut options) = (Compiler::new(), Options::default());
