@@ -8,6 +8,8 @@ mod inline;
 mod kernarg;
 mod lds;
 mod origin;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 

@@ -155,16 +155,23 @@ impl Origins {
             values: vec![Origin::default(); dfg.num_values()],
             ..Self::default()
         };
+        let mut places = vec![0; dfg.num_blocks()];
+        body.blocks()
+            .enumerate()
+            .for_each(|(place, (block, _))| places[block.index()] = place);
         let mut flow = Flow {
             program,
             body,
             dfg,
             origins,
-            unsettled: false,
+            places,
+            unsettled: None,
         };
         flow.enter(kernel);
+        let mut start = 0;
         for round in 1.. {
             if round == MAX_ROUNDS {
+                start = 0;
                 for param in body
                     .blocks()
                     .skip(1)
@@ -174,13 +181,12 @@ impl Origins {
                     *origin = origin.either(Origin::of(Kind::Mixed));
                 }
             }
-            let mut done = vec![false; dfg.num_blocks()];
-            for (block, insts) in body.blocks() {
-                done[block.index()] = true;
-                insts.iter().for_each(|&inst| flow.visit(inst, &done));
+            for (place, (_, insts)) in body.blocks().enumerate().skip(start) {
+                insts.iter().for_each(|&inst| flow.visit(inst, place));
             }
-            if !std::mem::take(&mut flow.unsettled) {
-                break;
+            match flow.unsettled.take() {
+                Some(place) => start = place,
+                None => break,
             }
         }
         flow.origins
@@ -202,8 +208,10 @@ struct Flow<'a> {
     body: &'a Body<'a>,
     dfg: &'a ir::DataFlowGraph,
     origins: Origins,
-    /// A parameter changed after its block was visited.
-    unsettled: bool,
+    /// Each block's place in the order of visits.
+    places: Vec<usize>,
+    /// The first place whose block had a parameter change after its visit.
+    unsettled: Option<usize>,
 }
 
 impl Flow<'_> {
@@ -257,7 +265,7 @@ impl Flow<'_> {
     }
 
     #[inline]
-    fn visit(&mut self, inst: ir::Inst, done: &[bool]) {
+    fn visit(&mut self, inst: ir::Inst, place: usize) {
         let data = &self.dfg.insts[inst];
         let origin = match *data {
             InstructionData::UnaryImm { imm, .. } => {
@@ -298,7 +306,7 @@ impl Flow<'_> {
             InstructionData::Jump { .. }
             | InstructionData::Brif { .. }
             | InstructionData::BranchTable { .. } => {
-                return self.follow_edges(inst, done);
+                return self.follow_edges(inst, place);
             }
             InstructionData::Load { .. }
             | InstructionData::LoadNoOffset {
@@ -445,7 +453,7 @@ impl Flow<'_> {
         }
     }
 
-    fn follow_edges(&mut self, inst: ir::Inst, done: &[bool]) {
+    fn follow_edges(&mut self, inst: ir::Inst, place: usize) {
         for edge in edges_of(&self.body.clif, inst) {
             let block = edge.block(&self.dfg.value_lists);
             for (arg, param) in edge
@@ -455,7 +463,10 @@ impl Flow<'_> {
                 let Some(arg) = arg.as_value() else { continue };
                 let old = self.origins.values[param.index()];
                 let new = old.either(self.get(arg));
-                self.unsettled |= new != old && done[block.index()];
+                let target = self.places[block.index()];
+                if new != old && target <= place {
+                    self.unsettled = Some(self.unsettled.map_or(target, |first| first.min(target)));
+                }
                 self.origins.values[param.index()] = new;
             }
         }

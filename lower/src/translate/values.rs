@@ -39,6 +39,9 @@ impl Held {
 /// Refuses the types that no registers can hold.
 #[inline]
 pub(super) fn check_type(ty: ir::Type) -> Outcome {
+    if ty.is_lane() {
+        return Ok(());
+    }
     match ty.bits() {
         1..=MAX_BITS => Ok(()),
         0 => Err("dynamic vectors are not supported".into()),
