@@ -37,11 +37,9 @@ pub fn main(path: &Path) -> Result {
         .filter_map(|name| Target::parse(name).ok())
     {
         processors += 1;
-        for (index, kernel) in kernels
-            .iter()
-            .filter(|kernel| kernel.is_for(target))
-            .enumerate()
-        {
+        // The processors take turns at an eighth of the kernels.
+        let share = kernels.iter().skip(processors % 8).step_by(8);
+        for (index, kernel) in share.filter(|kernel| kernel.is_for(target)).enumerate() {
             options.version = (index % 2 == 1).then_some(CodeObjectVersion::V6);
             let compiled = compiler.compile(&kernel.module, target, &options)?;
             comgr
