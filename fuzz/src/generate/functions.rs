@@ -148,7 +148,7 @@ impl Generator<'_> {
         }
         let statements = self
             .random
-            .weighted(&[(4, 3), (8, 7), (8, 12), (4, 20), (1, 40)]);
+            .weighted(&[(2, 4), (6, 9), (8, 16), (5, 28), (1, 60)]);
         self.body(statements, self.style.pressure);
         types.into_iter().map(|ty| (ty, self.bytes(ty))).collect()
     }

@@ -7,6 +7,7 @@ use cranelift_interpreter::instruction::InstructionContext;
 use cranelift_interpreter::interpreter::InterpreterState;
 use cranelift_interpreter::state::State;
 use cranelift_interpreter::step::{ControlFlow, CraneliftTrap, step};
+use cranelift_interpreter::value::DataValueExt;
 use half::f16;
 
 use super::bits::{mask, signed};
@@ -69,6 +70,24 @@ impl<'a> Calculator<'a> {
             Opcode::Srem if signed(ty, last) == -1 => return Ok([0, 0]),
             // It fails on some widths.
             Opcode::Iabs => return Ok([signed(ty, first).unsigned_abs(), 0]),
+            // It goes through `i128`, which is too narrow.
+            Opcode::FcvtToUint | Opcode::FcvtToUintSat if controlling == types::I128 => {
+                let value = to_data(ty, first).into_float().expect("it is a float");
+                if value >= 2f64.powi(127) {
+                    let traps = value >= 2f64.powi(128) && data.opcode() == Opcode::FcvtToUint;
+                    return if traps {
+                        Err(TrapCode::INTEGER_OVERFLOW)
+                    } else {
+                        Ok([value as u128, 0])
+                    };
+                }
+            }
+            Opcode::FcvtToSint if controlling == types::I128 => {
+                let value = to_data(ty, first).into_float().expect("it is a float");
+                if value >= 2f64.powi(127) || value < -(2f64.powi(127)) {
+                    return Err(TrapCode::INTEGER_OVERFLOW);
+                }
+            }
             // It has no `f16`, and these keep a NaN's payload.
             Opcode::Fneg if ty == types::F16 => return Ok([first ^ 0x8000, 0]),
             Opcode::Fabs if ty == types::F16 => return Ok([first & 0x7fff, 0]),
