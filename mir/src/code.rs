@@ -56,6 +56,8 @@ pub struct Usage {
     pub frame_bytes: u32,
     /// It grows its frame at run time.
     pub dynamic_stack: bool,
+    /// It calls a function.
+    pub makes_calls: bool,
     /// Dwords spilled from SGPRs.
     pub sgpr_spills: u32,
     /// Dwords spilled from VGPRs.

@@ -217,6 +217,7 @@ impl Context {
             flat_scratch: entry.layout.flat_scratch_init.is_some(),
             frame_bytes: frame.bytes,
             dynamic_stack: func.has_alloca,
+            makes_calls: !func.calls.is_empty(),
             sgpr_spills,
             vgpr_spills,
         };

@@ -255,15 +255,23 @@ impl<'p> Analysis<'p> {
             },
         );
         let total = |symbol: Symbol| {
-            let Usage {
+            let alone @ Usage {
                 sgpr_spills,
                 vgpr_spills,
+                makes_calls,
                 ..
             } = own(symbol);
+            // The optimiser may have removed every call that the CLIF has.
+            let total = if makes_calls {
+                totals[self.graph.place(symbol.as_u32())]
+            } else {
+                alone
+            };
             Usage {
                 sgpr_spills,
                 vgpr_spills,
-                ..totals[self.graph.place(symbol.as_u32())]
+                makes_calls,
+                ..total
             }
         };
         self.functions().map(total).collect()

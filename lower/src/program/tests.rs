@@ -196,6 +196,7 @@ fn stacks_add_up_along_the_deepest_chain() {
     let totals = analyse(&program).total_usage(
         |_| Usage {
             frame_bytes: 16,
+            makes_calls: true,
             ..Usage::default()
         },
         Usage::default(),

@@ -112,6 +112,12 @@ impl Translator<'_> {
         }
     }
 
+    /// Whether the address is flat on a target without flat instructions.
+    #[inline]
+    pub(super) fn needs_dispatch(&self, address: Address) -> bool {
+        address.space == Space::Flat && !self.target.has(Feature::Flat)
+    }
+
     /// Runs `access` with an address that the hardware has instructions for.
     #[inline]
     pub fn with_address(
@@ -119,7 +125,7 @@ impl Translator<'_> {
         address: Address,
         mut access: impl FnMut(&mut Self, Address) -> Parts,
     ) -> Parts {
-        if address.space == Space::Flat && !self.target.has(Feature::Flat) {
+        if self.needs_dispatch(address) {
             return self.dispatch(address, &mut access);
         }
         access(self, address)

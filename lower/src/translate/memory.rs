@@ -158,6 +158,7 @@ impl Translator<'_> {
     /// bytes are best extended, but what is above them must still be taken as junk.
     #[inline]
     pub(super) fn read(&mut self, place: Place, bytes: u32, signed: bool) -> Parts {
+        let place = self.dispatchable(place);
         self.with_address(place.address, |t, address| {
             let step = t.widest_access(address, bytes);
             let mut pieces = Parts::new();
@@ -182,6 +183,7 @@ impl Translator<'_> {
     /// Writes a power of two of bytes, given as pieces of at most 64 bytes.
     #[inline]
     pub(super) fn write(&mut self, place: Place, bytes: u32, parts: &[Value]) {
+        let place = self.dispatchable(place);
         self.with_address(place.address, |t, address| {
             let step = t.widest_access(address, bytes);
             for (index, piece) in
@@ -199,6 +201,23 @@ impl Translator<'_> {
             }
             Parts::new()
         });
+    }
+
+    /// The place without an offset if software will find its space, since the address alone may
+    /// lie outside the aperture that the sum is in.
+    #[inline]
+    fn dispatchable(&mut self, place: Place) -> Place {
+        if !self.needs_dispatch(place.address) {
+            return place;
+        }
+        let value = self.b.iadd_imm(place.address.value, place.offset as u64);
+        Place {
+            address: Address {
+                value,
+                ..place.address
+            },
+            offset: 0,
+        }
     }
 
     /// How many of `bytes` bytes one access can take.

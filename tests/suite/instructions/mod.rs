@@ -264,7 +264,7 @@ fn vector_operations() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes minutes"]
 fn every_operation_on_every_target() {
     let cases: Vec<_> = [integers::cases(), floats::cases(), vectors::cases()]
         .into_iter()
