@@ -5,6 +5,7 @@
 //! it, and a latch that is in no inner loop.
 
 mod dominators;
+mod explicit_values;
 mod irreducible;
 mod loops;
 mod normal_form;

@@ -3,13 +3,21 @@
 //! An edge to an entry goes to a new header instead, with the entry's number, and a tree of
 //! branches passes it on. Forward edges within the cycle stay, so that a lane can pass several
 //! entries in one iteration. No block of the cycle dominated an entry, so SSA form is kept.
+//!
+//! A tangle would turn into loops nested as deep as it is long. It becomes one loop instead, whose
+//! header takes every edge to a block with several predecessors.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 use wavelift_mir::SourceLoc;
 
+use super::explicit_values::pass_along_edges;
 use super::{Cfg, LoopsTooDeep, MAX_LOOP_DEPTH};
 use crate::{Block, Edge, Exit, Function, IntCond, Op, Ty, Value};
+
+/// A cycle is a tangle if it has more entries than this, or is inside so many irreducible cycles.
+const MOST_ENTRIES: usize = 16;
+const MOST_HEADERS: u32 = 3;
 
 pub(super) fn make_reducible(func: &mut Function, cfg: &Cfg) -> Result<(), LoopsTooDeep> {
     let mut components = Components::default();
@@ -18,8 +26,9 @@ pub(super) fn make_reducible(func: &mut Function, cfg: &Cfg) -> Result<(), Loops
     cfg.rpo
         .iter()
         .for_each(|&block| preds[block] = cfg.preds(block).to_vec());
-    let mut regions = vec![(cfg.rpo.clone(), 0)];
-    while let Some((region, depth)) = regions.pop() {
+    let mut regions = vec![(cfg.rpo.clone(), 0, 0)];
+    let mut tangles = Vec::new();
+    while let Some((region, depth, headers)) = regions.pop() {
         for mut cycle in components.cycles(func, &region) {
             if depth >= MAX_LOOP_DEPTH {
                 return Err(LoopsTooDeep);
@@ -28,19 +37,37 @@ pub(super) fn make_reducible(func: &mut Function, cfg: &Cfg) -> Result<(), Loops
             cycle.iter().for_each(|&block| in_cycle[block] = true);
             let is_entry = |block: &Block| preds[*block].iter().any(|&pred| !in_cycle[pred]);
             let entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
-            if entries.len() > 1 {
+            let is_irreducible = entries.len() > 1;
+            let is_tangle =
+                entries.len() > MOST_ENTRIES || (is_irreducible && headers == MOST_HEADERS);
+            if is_irreducible && !is_tangle {
                 let stays = |from, to| in_cycle[from] && !cfg.goes_back(from, to);
                 add_header(func, &mut preds, &entries, stays);
             }
             cycle.iter().for_each(|&block| in_cycle[block] = false);
-            // The first block is now either the header, or entered only from it.
-            regions.push((cycle.split_off(1), depth + 1));
+            if is_tangle {
+                tangles.push(cycle);
+            } else {
+                // The first block is now either the header, or entered only from it.
+                regions.push((
+                    cycle.split_off(1),
+                    depth + 1,
+                    headers + u32::from(is_irreducible),
+                ));
+            }
         }
+    }
+    if !tangles.is_empty() {
+        pass_along_edges(func, &preds, tangles.iter().flatten().copied());
+    }
+    for mut tangle in tangles {
+        tangle.retain(|&block| preds[block].len() > 1);
+        add_header(func, &mut preds, &tangle, |_, _| false);
     }
     Ok(())
 }
 
-type Preds = SecondaryMap<Block, Vec<Block>>;
+pub(super) type Preds = SecondaryMap<Block, Vec<Block>>;
 
 /// Tarjan's strongly connected components, without recursion.
 #[derive(Default)]
@@ -156,10 +183,11 @@ fn add_header(
         .iter()
         .map(|&param| floating(func, Op::Undef, func[param].ty, 0))
         .collect();
-    let mut ways = Vec::new();
+    let (mut ways, mut sources) = (Vec::new(), Vec::new());
     for (number, (&entry, slots)) in entries.iter().zip(&slots_of_entries).enumerate() {
         let constant = floating(func, Op::Const, Ty::B32, number);
         for pred in preds[entry].extract_if(.., |&mut pred| !stays(pred, entry)) {
+            sources.push(pred);
             for edge in func.blocks[pred]
                 .exit
                 .edges_mut()
@@ -183,6 +211,7 @@ fn add_header(
             },
         ));
     }
+    preds[header] = sources;
     dispatch(func, header, selector, &ways);
     for block in (header.index()..func.blocks.len()).map(Block::new) {
         for edge in func.blocks[block].exit.edges() {

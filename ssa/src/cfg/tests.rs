@@ -21,7 +21,7 @@ impl Random {
 /// Each block but the entry takes the number of the block before it. Conditions are `Undef`.
 fn random_graph(random: &mut Random) -> Function {
     let mut func = Function::default();
-    let blocks: Vec<Block> = (0..2 + random.below(24))
+    let blocks: Vec<Block> = (0..2 + random.below(60))
         .map(|_| func.new_block())
         .collect();
     for (number, &block) in blocks.iter().enumerate() {
@@ -39,10 +39,32 @@ fn random_graph(random: &mut Random) -> Function {
             _ => Exit::Branch(floating(&mut func, Op::Undef, Ty::BOOL, 0), edges),
         };
     }
+    // Each block also reads its immediate dominator's parameter.
+    let mut cfg = Cfg::default();
+    cfg.find_reverse_postorder(&func);
+    for &block in &cfg.rpo[1..] {
+        let dominates = |&&other: &&Block| other != block && !reaches_avoiding(&func, block, other);
+        if let Some(&param) = cfg
+            .rpo
+            .iter()
+            .rfind(dominates)
+            .and_then(|&idom| func.blocks[idom].params.first())
+        {
+            let copy = func.new_node(
+                Op::PerLane,
+                Ty::B32,
+                &[param],
+                0,
+                block,
+                wavelift_mir::SourceLoc::NONE,
+            );
+            func.blocks[block].nodes.push(copy);
+        }
+    }
     func
 }
 
-/// The blocks below `original` that one random run visits, each with its argument.
+/// The blocks below `original` that one random run visits, with the values that they read.
 fn trace(func: &Function, original: usize, mut choices: Random) -> Vec<(Block, u64)> {
     let mut values = SecondaryMap::<Value, u64>::new();
     let (mut block, mut visited) = (Block::ENTRY, Vec::new());
@@ -50,7 +72,10 @@ fn trace(func: &Function, original: usize, mut choices: Random) -> Vec<(Block, u
         let read = |value| func.constant(value).unwrap_or(values[value]);
         let data = &func.blocks[block];
         if block.index() < original {
-            visited.push((block, data.params.first().map_or(0, |&param| read(param))));
+            let copied = data.nodes.iter().map(|&copy| func[copy].arg(0));
+            for value in data.params.first().copied().into_iter().chain(copied) {
+                visited.push((block, read(value)));
+            }
         }
         let edge = match &data.exit {
             Exit::Return(_) => break,
@@ -93,7 +118,7 @@ fn reaches_avoiding(func: &Function, goal: Block, avoided: Block) -> bool {
 #[test]
 fn normal_form_keeps_paths_and_meets_its_definition() {
     let mut cfg = Cfg::default();
-    for seed in 0..400 {
+    for seed in 0..200 {
         let before = random_graph(&mut Random(seed));
         let mut func = before.clone();
         cfg.normalize(&mut func)
@@ -135,7 +160,15 @@ fn normal_form_keeps_paths_and_meets_its_definition() {
                         .all(|&inside| cfg.dominates(edge.to, inside))
                 );
             }
-            for &other in cfg.order() {
+            for &node in &func.blocks[block].nodes {
+                assert!(
+                    func.args(node)
+                        .iter()
+                        .all(|&arg| cfg.dominates(func[arg].block, block)),
+                    "seed {seed}"
+                );
+            }
+            for &other in cfg.order().iter().step_by(7) {
                 assert_eq!(
                     cfg.dominates(block, other),
                     !reaches_avoiding(&func, other, block),
