@@ -306,6 +306,7 @@ impl Function {
             Op::Imul => arg(0) + arg(1),
             Op::And | Op::Or | Op::Xor | Op::Smin | Op::Smax => arg(0).max(arg(1)),
             Op::Not => arg(0),
+            Op::FloatToSint => self.clamped_bits(value).unwrap_or(32),
             Op::Select => arg(1).max(arg(2)),
             _ => 32,
         };

@@ -175,6 +175,12 @@ impl Builder<'_> {
     pub(super) fn fold_min_max(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         let (known_a, known_b) = (self.known_bits(a), self.known_bits(b));
         let is_min = matches!(op, Op::Umin | Op::Smin);
+        if let (Op::Smin | Op::Smax, Some(limit)) = (op, self.constant(b)) {
+            let (limit, reach) = (i64::from(limit as i32), 1 << (self.func.signed_bits(a) - 1));
+            if is_min && limit >= reach - 1 || !is_min && limit <= -reach {
+                return Some(a);
+            }
+        }
         let is_unsigned = matches!(op, Op::Umin | Op::Umax) || known_a.fits(31) && known_b.fits(31);
         if a == b || is_unsigned && known_a.max <= known_b.ones {
             return Some(if is_min { a } else { b });

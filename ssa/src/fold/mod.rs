@@ -7,6 +7,7 @@ mod arithmetic;
 mod bits;
 mod compare;
 mod evaluate;
+mod float;
 mod tuple;
 
 pub(crate) use evaluate::evaluate;
@@ -51,6 +52,7 @@ impl Builder<'_> {
             {
                 Some(self.fabs(Format::from_bits(imm), self.func[a].arg(0)))
             }
+            Op::Fcanonicalize => self.fold_canonicalize(a, Format::from_bits(imm)),
             Op::SintToFloat if self.known_bits(a).fits(31) => {
                 Some(self.uint_to_float(Format::from_bits(imm), a))
             }

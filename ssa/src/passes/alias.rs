@@ -31,6 +31,12 @@ impl Location {
         }
     }
 
+    /// Whether both are plainly the same bytes.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let key = |this: &Self| (this.base, this.offset, this.access.space, this.access.bytes);
+        key(self) == key(other)
+    }
+
     /// Whether a lane's two accesses may overlap.
     #[inline]
     pub fn may_overlap(&self, other: &Self) -> bool {

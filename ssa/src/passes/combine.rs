@@ -5,7 +5,7 @@ use wavelift_isa::{Feature, Target};
 use super::dead_code::DeadCode;
 use super::rank::{Rank, Ranks};
 use super::rewrite::Rewriter;
-use crate::{Builder, Cfg, Effect, Format, Function, Op, Ty, Value};
+use crate::{Block, Builder, Cfg, Effect, Format, Function, Op, Ty, Value};
 
 /// How deep an expression is narrowed.
 const MAX_DEPTH: u32 = 8;
@@ -15,12 +15,15 @@ pub(super) struct Context<'a> {
     pub cfg: &'a Cfg,
     pub uses: &'a DeadCode,
     pub ranks: &'a mut Ranks,
+    /// The block's multiplications that are halves of one wide product, in order of value.
+    pub high_products: &'a mut Vec<(Value, Op)>,
 }
 
 impl Context<'_> {
     pub fn run(&mut self, func: &mut Function, target: Target, rewriter: &mut Rewriter) {
         let b = &mut Builder::for_sweep(func, target, self.cfg);
         for &block in self.cfg.order() {
+            self.find_high_products(b.func, block);
             rewriter.take_nodes(b, block);
             rewriter.relist(b, |b, value, changed| self.visit(b, value, changed));
         }
@@ -44,6 +47,11 @@ impl Context<'_> {
         let combined = match op {
             Op::Extract => self.narrow(b, value),
             Op::Fadd | Op::Fsub if b.func.contract => self.contract(b, value),
+            Op::Or | Op::PackHalves => self.permute_bytes(b, value),
+            Op::Imul | Op::Umulhi | Op::Smulhi if !self.high_products.is_empty() => {
+                self.share_product(b, value)
+            }
+            Op::Iadd if b.ty(value) == Ty::B64 => self.accumulate_product(b, value),
             _ if op.is_access() => {
                 self.arrange_address(b, value);
                 None
@@ -68,7 +76,7 @@ impl Context<'_> {
     /// Computes only the wanted half of a 64-bit operation whose other half nothing uses.
     fn narrow(&mut self, b: &mut Builder, extract: Value) -> Option<Value> {
         let whole = b.func[extract].arg(0);
-        if b.ty(whole) != Ty::B64 || !self.may_absorb(b, whole) {
+        if b.ty(whole) != Ty::B64 || self.uses.uses(whole) != 1 || !self.may_absorb(b, whole) {
             return None;
         }
         if b.func[extract].imm == 0 {
@@ -117,6 +125,72 @@ impl Context<'_> {
             _ => return None,
         };
         Some(b.emit(node.op, Ty::B32, &args, 0))
+    }
+
+    /// Pairs each high product with a low one of the same factors nearby.
+    fn find_high_products(&mut self, func: &Function, block: Block) {
+        const REACH: usize = 8;
+        self.high_products.clear();
+        let nodes = &func.blocks[block].nodes;
+        for (index, &high) in nodes.iter().enumerate() {
+            let wide = match func[high].op {
+                Op::Umulhi => Op::UmulWide,
+                Op::Smulhi => Op::SmulWide,
+                _ => continue,
+            };
+            let factors = |value| {
+                [
+                    func[value].arg(0).min(func[value].arg(1)),
+                    func[value].arg(0).max(func[value].arg(1)),
+                ]
+            };
+            let mut nearby = nodes[index.saturating_sub(REACH)..].iter().take(2 * REACH);
+            if let Some(&low) =
+                nearby.find(|&&low| func[low].op == Op::Imul && factors(low) == factors(high))
+            {
+                self.high_products.extend([(low, wide), (high, wide)]);
+            }
+        }
+        self.high_products.sort_unstable_by_key(|product| product.0);
+    }
+
+    fn share_product(&mut self, b: &mut Builder, half: Value) -> Option<Value> {
+        let index = self
+            .high_products
+            .binary_search_by_key(&half, |product| product.0)
+            .ok()?;
+        let node = b.func[half];
+        let wide = b.emit(
+            self.high_products[index].1,
+            Ty::B64,
+            &[node.arg(0), node.arg(1)],
+            0,
+        );
+        Some(b.extract(wide, u8::from(node.op != Op::Imul), 1))
+    }
+
+    /// A 64-bit product is a wide one with cross terms in its high half. Adding to the wide one
+    /// first takes no instruction.
+    fn accumulate_product(&mut self, b: &mut Builder, sum: Value) -> Option<Value> {
+        let (x, y) = b.binary(Op::Iadd, sum)?;
+        let (wide, cross, addend) =
+            [(x, y), (y, x)].into_iter().find_map(|(product, addend)| {
+                let (low, high) = b.binary(Op::Pack, product)?;
+                let (wide, (carried, cross)) =
+                    (b.unary(Op::Extract, low)?, b.binary(Op::Iadd, high)?);
+                let is_product = b.func[wide].op == Op::UmulWide
+                    && b.unary(Op::Extract, carried) == Some(wide)
+                    && (b.func[low].imm, b.func[carried].imm) == (0, 1);
+                (is_product
+                    && [product, low, high]
+                        .iter()
+                        .all(|&part| self.may_absorb(b, part)))
+                .then_some((wide, cross, addend))
+            })?;
+        let partial = self.rank(b, wide).diverges.then(|| b.iadd(wide, addend))?;
+        let (low, carried) = (b.lo(partial), b.hi(partial));
+        let high = b.iadd(carried, cross);
+        Some(b.pack(&[low, high]))
     }
 
     fn contract(&mut self, b: &mut Builder, sum: Value) -> Option<Value> {

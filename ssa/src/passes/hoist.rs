@@ -27,7 +27,8 @@ pub(super) struct Hoist {
 }
 
 impl Hoist {
-    /// Inner loops go first, so they have the first claim on registers.
+    /// Inner loops go first, so they have the first claim on registers. Returns whether nodes from
+    /// several blocks came together, so that some may be duplicates.
     pub fn run(
         &mut self,
         func: &mut Function,
@@ -35,11 +36,12 @@ impl Hoist {
         cfg: &Cfg,
         ranks: &mut Ranks,
         uses: &DeadCode,
-    ) {
-        let mut is_measured = false;
+    ) -> bool {
+        let (mut is_measured, mut blocks_met) = (false, false);
         self.heights.clear();
         for this in cfg.loops() {
             let is_low = self.heights[this] < MAX_LEVELS;
+            let mut sources = 0;
             // The blocks of inner loops have been emptied into their preheaders already.
             for block in own_blocks(cfg, this).filter(|_| is_low) {
                 let mut nodes = func.blocks[block].nodes.iter();
@@ -48,8 +50,10 @@ impl Hoist {
                         self.measure(func, target, cfg, ranks);
                     }
                     self.hoist_block(func, cfg, ranks, uses, this, block);
+                    sources += 1;
                 }
             }
+            blocks_met |= sources > 1;
             let Some(parent) = cfg[this].parent else {
                 continue;
             };
@@ -59,6 +63,7 @@ impl Hoist {
                     [0, 1].map(|bank| self.room[parent][bank].min(self.room[this][bank]));
             }
         }
+        blocks_met
     }
 
     /// Allows the registers of the occupancy that the function has without hoisting.

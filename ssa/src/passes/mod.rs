@@ -3,6 +3,8 @@
 mod addresses;
 mod alias;
 mod branches;
+mod bytes;
+mod carried;
 mod clone;
 mod combine;
 mod dead_code;
@@ -21,13 +23,14 @@ mod rotate;
 mod simplify;
 mod slots;
 mod strength;
+mod trip_count;
 mod tuples;
 mod unroll;
 mod wave_atomics;
 
 use wavelift_isa::Target;
 
-use crate::{Cfg, Function, LoopsTooDeep, Uniformity};
+use crate::{Cfg, Function, LoopsTooDeep, Op, Uniformity, Value};
 
 /// How hard the optimiser tries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,10 +44,8 @@ pub enum OptLevel {
 
 /// How often simplification is repeated while it keeps finding more.
 const MAX_SIMPLIFY_SWEEPS: usize = 3;
-/// How many levels of a nest of loops are unrolled.
-const MAX_UNROLL_ROUNDS: usize = 3;
-/// Unrolling adds at most this many nodes, or as many as the function has if that is more.
-const UNROLL_BUDGET: usize = 5000;
+/// How often unrolling and promoting slots are repeated, each opening the way for more.
+const MAX_UNROLL_ROUNDS: usize = 6;
 
 /// The optimiser, with the memory that it reuses from one function to the next.
 #[derive(Default)]
@@ -54,6 +55,8 @@ pub struct Optimizer {
     dead_code: dead_code::DeadCode,
     simplify: simplify::Simplify,
     cloner: clone::Cloner,
+    unroll: unroll::Unroll,
+    high_products: Vec<(Value, Op)>,
     rotate: rotate::Rotate,
     slots: slots::Slots,
     uniformity: Uniformity,
@@ -62,6 +65,9 @@ pub struct Optimizer {
     merge: merge::Merge,
     hoist: hoist::Hoist,
     strength: strength::Strength,
+    expands_divisions: bool,
+    /// The last simplification left a division.
+    has_division: bool,
 }
 
 impl Optimizer {
@@ -92,76 +98,71 @@ impl Optimizer {
         &self.cfg
     }
 
-    fn optimize(&mut self, target: Target, func: &mut Function) -> Result<(), LoopsTooDeep> {
-        self.restructure(target, func)?;
+    fn optimize(&mut self, target: Target, func: &mut Function) -> Done {
+        // Unrolling and slots can make a divisor constant, so divisions wait for them.
+        let has_loops = self.cfg.loops().len() != 0;
+        self.expands_divisions = !has_loops && func.slots.is_empty();
+        self.simplify("simplification", target, func)?;
+        if !self.expands_divisions {
+            self.flatten(target, func)?;
+            self.expands_divisions = true;
+            self.shape_loops(target, func)?;
+        }
         invariant::run(func, &self.cfg);
         self.remove_branches(target, func)?;
-        self.ranks.compute(func, &self.cfg, &self.uniformity);
-        let (cfg, ranks) = (&self.cfg, &mut self.ranks);
-        combine::Context {
-            cfg,
-            uses: &self.dead_code,
-            ranks,
-        }
-        .run(func, target, &mut self.rewriter);
-        checkpoint("combining", func);
-        self.merge.run(func, target, cfg, ranks, &mut self.rewriter);
-        checkpoint("merging accesses", func);
-        if cfg.loops().len() != 0 {
-            self.dead_code.run(func, cfg);
-            self.hoist.run(func, target, cfg, ranks, &self.dead_code);
-            self.strength.run(func, target, cfg, ranks, &self.dead_code);
-        }
+        self.fit_to_hardware(target, func);
         Ok(())
     }
 
-    /// Simplifies, and changes the shape of loops and stack slots.
-    fn restructure(&mut self, target: Target, func: &mut Function) -> Result<(), LoopsTooDeep> {
-        // Unrolling and slots can make a divisor constant, so divisions wait for them.
-        let may_learn_more = self.cfg.loops().len() != 0 || !func.slots.is_empty();
-        let mut has_division = self.simplify("simplification", target, func, !may_learn_more)?;
-        if !may_learn_more {
-            return Ok(());
-        }
-        let mut budget = func.nodes.len().max(UNROLL_BUDGET);
-        for round in 0..=MAX_UNROLL_ROUNDS {
-            let is_last = round == MAX_UNROLL_ROUNDS;
-            if !is_last
-                && unroll::run(
-                    func,
-                    &self.cfg,
-                    &mut self.cloner,
-                    &mut self.rewriter,
-                    &mut budget,
-                )
+    /// Unrolls loops and moves stack slots into registers.
+    fn flatten(&mut self, target: Target, func: &mut Function) -> Done {
+        self.unroll.reset(func);
+        for _ in 0..MAX_UNROLL_ROUNDS {
+            if self
+                .unroll
+                .fully(func, &self.cfg, &mut self.cloner, &mut self.rewriter)
             {
-                self.cfg.normalize(func)?;
-                has_division = self.simplify("unrolling", target, func, false)?;
-            } else if func.slots.iter().any(|slot| slot.bytes != 0)
-                && self.slots.run(func, target, &self.cfg, &mut self.rewriter)
+                self.reanalyse("unrolling", target, func)?;
+            } else if self
+                .slots
+                .run(func, target, &self.cfg, &mut self.rewriter, false)
             {
-                has_division = self.simplify("promoting slots", target, func, false)?;
+                self.simplify("promoting slots", target, func)?;
             } else {
                 break;
             }
         }
         if self
+            .slots
+            .run(func, target, &self.cfg, &mut self.rewriter, true)
+        {
+            self.simplify("promoting indexed slots", target, func)?;
+        }
+        Ok(())
+    }
+
+    fn shape_loops(&mut self, target: Target, func: &mut Function) -> Done {
+        if self
             .rotate
             .run(func, &self.cfg, &mut self.cloner, &mut self.rewriter)
         {
-            self.cfg.normalize(func)?;
-            has_division = self.simplify("rotating loops", target, func, true)?;
+            self.reanalyse("rotating loops", target, func)?;
         }
-        if tuples::run(func, target, &self.cfg, &mut self.rewriter) || has_division {
-            self.simplify("joining tuples", target, func, true)?;
+        if self
+            .unroll
+            .partly(func, &self.cfg, &mut self.cloner, &mut self.rewriter)
+        {
+            self.reanalyse("unrolling in part", target, func)?;
+        }
+        if tuples::run(func, target, &self.cfg, &mut self.rewriter) || self.has_division {
+            self.simplify("joining tuples", target, func)?;
         }
         Ok(())
     }
 
     /// Leaves the uniformity analysis up to date.
-    fn remove_branches(&mut self, target: Target, func: &mut Function) -> Result<(), LoopsTooDeep> {
-        self.uniformity
-            .compute(func, &self.cfg, target.wave_size(), |_, home| home);
+    fn remove_branches(&mut self, target: Target, func: &mut Function) -> Done {
+        self.find_uniformity(target, func);
         if wave_atomics::run(
             func,
             target,
@@ -170,10 +171,8 @@ impl Optimizer {
             &self.dead_code,
             &mut self.rewriter,
         ) {
-            self.cfg.normalize(func)?;
-            self.simplify("combining atomics", target, func, true)?;
-            self.uniformity
-                .compute(func, &self.cfg, target.wave_size(), |_, home| home);
+            self.reanalyse("combining atomics", target, func)?;
+            self.find_uniformity(target, func);
         }
         let outcome = self
             .branches
@@ -181,31 +180,64 @@ impl Optimizer {
         if outcome.removed_block {
             self.cfg.normalize(func)?;
         }
-        if outcome.removed_branch {
-            self.simplify("removing branches", target, func, true)?;
-            self.uniformity
-                .compute(func, &self.cfg, target.wave_size(), |_, home| home);
+        let carries = carried::run(func, &self.cfg, &mut self.rewriter);
+        if carries {
+            self.cfg.normalize(func)?;
+        }
+        if outcome.removed_branch || carries {
+            self.simplify("removing branches", target, func)?;
+            self.find_uniformity(target, func);
         }
         Ok(())
     }
 
-    /// Cleans up after a pass, and counts uses. Returns whether a division is left.
-    fn simplify(
-        &mut self,
-        pass: &str,
-        target: Target,
-        func: &mut Function,
-        expand_divisions: bool,
-    ) -> Result<bool, LoopsTooDeep> {
-        let mut outcome = simplify::Outcome::default();
+    /// The passes that weigh instructions and registers. Simplification would undo some of them.
+    fn fit_to_hardware(&mut self, target: Target, func: &mut Function) {
+        let (cfg, ranks, rewriter) = (&self.cfg, &mut self.ranks, &mut self.rewriter);
+        ranks.compute(func, cfg, &self.uniformity);
+        let (uses, high_products) = (&self.dead_code, &mut self.high_products);
+        combine::Context {
+            cfg,
+            uses,
+            ranks,
+            high_products,
+        }
+        .run(func, target, rewriter);
+        checkpoint("combining", func);
+        self.merge.run(func, target, cfg, ranks, rewriter);
+        checkpoint("merging accesses", func);
+        if cfg.loops().len() == 0 {
+            return;
+        }
+        self.dead_code.run(func, cfg);
+        if self.hoist.run(func, target, cfg, ranks, &self.dead_code) {
+            rewriter.renumber(func, target, cfg);
+        }
+        self.strength.run(func, target, cfg, ranks, &self.dead_code);
+    }
+
+    fn find_uniformity(&mut self, target: Target, func: &Function) {
+        self.uniformity
+            .compute(func, &self.cfg, target.wave_size(), |_, home| home);
+    }
+
+    /// Cleans up after a pass that changed edges.
+    fn reanalyse(&mut self, pass: &str, target: Target, func: &mut Function) -> Done {
+        self.cfg.normalize(func)?;
+        self.simplify(pass, target, func)
+    }
+
+    /// Cleans up after a pass, and counts uses.
+    fn simplify(&mut self, pass: &str, target: Target, func: &mut Function) -> Done {
         for _ in 0..MAX_SIMPLIFY_SWEEPS {
-            outcome = self.simplify.run(
+            let outcome = self.simplify.run(
                 func,
                 target,
                 &self.cfg,
                 &mut self.rewriter,
-                expand_divisions,
+                self.expands_divisions,
             );
+            self.has_division = outcome.has_division;
             if outcome.removed_edge {
                 self.cfg.normalize(func)?;
             }
@@ -215,9 +247,11 @@ impl Optimizer {
             }
         }
         checkpoint(pass, func);
-        Ok(outcome.has_division)
+        Ok(())
     }
 }
+
+type Done = Result<(), LoopsTooDeep>;
 
 /// Logs the function after a pass, and checks it in a debug build.
 fn checkpoint(pass: &str, func: &Function) {

@@ -125,11 +125,11 @@ impl Offsets {
                     constant.wrapping_mul(factor as i64),
                 ))
             }
-            Op::Pack if b.zero_extended(value).is_some() => {
+            Op::Pack if b.zero_extended(value).is_some() || !b.fits_signed_dword(value) => {
                 let (x, constant) = self.split(b, node.arg(0), Reading::Unsigned, depth)?;
-                Some((b.zext64(x), constant))
+                Some((b.pack(&[x, node.arg(1)]), constant))
             }
-            Op::Pack if b.fits_signed_dword(value) => {
+            Op::Pack => {
                 let (x, constant) = self.split(b, node.arg(0), Reading::Signed, depth)?;
                 Some((b.sext64(x), constant))
             }

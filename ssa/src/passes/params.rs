@@ -32,6 +32,10 @@ pub(super) fn simplify(
             rewriter.replace(param, first);
             continue;
         }
+        if let Some(twin) = find_twin(b.func, block, preds, index) {
+            rewriter.replace(param, rewriter.resolve(twin));
+            continue;
+        }
         let ty = b.ty(param);
         let entering = incoming.fold(b.known_bits(first), |known, arg| {
             known.either(b.known_bits(arg))
@@ -58,6 +62,21 @@ pub(super) fn simplify(
             narrow_to_boolean(b, cfg, rewriter, block, preds, index);
         }
     }
+}
+
+/// One of the last few parameters that receives the same arguments.
+fn find_twin(func: &Function, block: Block, preds: &[Block], index: usize) -> Option<Value> {
+    const REACH: usize = 4;
+    let last = &func.edge(*preds.last()?, block).args;
+    let is_twin = |&other: &usize| {
+        last[other] == last[index]
+            && preds.iter().all(|&pred| {
+                func.edge(pred, block).args[other] == func.edge(pred, block).args[index]
+            })
+    };
+    (index.saturating_sub(REACH)..index)
+        .find(is_twin)
+        .map(|other| func.blocks[block].params[other])
 }
 
 fn carried_bits(

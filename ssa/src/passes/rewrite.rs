@@ -63,6 +63,16 @@ impl Rewriter {
         self.clear();
     }
 
+    /// Merges the pure nodes that compute the same.
+    pub fn renumber(&mut self, func: &mut Function, target: Target, cfg: &Cfg) {
+        let b = &mut Builder::for_sweep(func, target, cfg);
+        for &block in cfg.order() {
+            self.take_nodes(b, block);
+            self.relist(b, |b, value, _| b.renumber(value));
+        }
+        self.clear();
+    }
+
     /// Empties a block, and moves the builder there.
     pub fn take_nodes(&mut self, b: &mut Builder, block: Block) {
         self.old_nodes.clear();

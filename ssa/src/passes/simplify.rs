@@ -151,14 +151,16 @@ impl Simplify {
         if let Exit::Branch(condition, _) = b.func.blocks[block].exit {
             let inverse = b.unary(Op::Not, condition);
             let decided = self.decide(b.func, cfg, block, condition);
+            let edges = b.func.blocks[block].exit.edges();
+            let is_safe = |&taken: &usize| {
+                keeps_loops(b.func, cfg, block, edges[taken].to, edges[1 - taken].to)
+            };
+            let taken = decided.map(|holds| usize::from(!holds)).filter(is_safe);
             let exit = &mut b.func.blocks[block].exit;
             let Exit::Branch(condition, edges) = exit else {
                 return;
             };
-            let taken = decided.map(|holds| usize::from(!holds));
-            if let Some(taken) =
-                taken.filter(|&taken| keeps_loops(cfg, block, edges[taken].to, edges[1 - taken].to))
-            {
+            if let Some(taken) = taken {
                 *exit = Exit::Jump(edges[taken].clone());
                 self.outcome.removed_edge = true;
             } else if let Some(inverse) = inverse {
@@ -179,12 +181,20 @@ impl Simplify {
 
 /// Whether dropping an edge leaves every block in the loops that it was in, apart from a loop that
 /// goes altogether. A block that fell out of its loop would be run by other groups of lanes.
-fn keeps_loops(cfg: &Cfg, from: Block, kept: Block, dropped: Block) -> bool {
+fn keeps_loops(func: &Function, cfg: &Cfg, from: Block, kept: Block, dropped: Block) -> bool {
     let Some(this) = cfg.loop_of(from) else {
         return true;
     };
     if cfg.loop_contains(this, kept) {
-        return cfg.loop_contains(this, dropped) || cfg[this].parent.is_none();
+        const MAX_BLOCKS: usize = 64;
+        let blocks = cfg.loop_blocks(this);
+        let mut edges = blocks
+            .iter()
+            .flat_map(|&block| func.blocks[block].exit.edges());
+        let leaves_only_to = |parent| {
+            blocks.len() <= MAX_BLOCKS && edges.all(|edge| cfg.loop_contains(parent, edge.to))
+        };
+        return cfg.loop_contains(this, dropped) || cfg[this].parent.is_none_or(leaves_only_to);
     }
     cfg.dominates(from, cfg[this].latch)
         && cfg[this]

@@ -8,8 +8,11 @@ use super::rewrite::Rewriter;
 use crate::known_bits::low_bits;
 use crate::{Access, Block, Builder, Cfg, Function, IntCond, Loop, Op, Space, Ty, Value};
 
-/// The most dwords moved, over all slots. A set of them is a `u128`.
-const MAX_DWORDS: usize = 128;
+/// The most dwords moved, over all slots. Those beyond the register file are spilled, which still
+/// beats a load and a store for every use.
+const MAX_DWORDS: usize = 512;
+/// The most dwords moved times blocks, which bounds the time.
+const MAX_CONTENTS: usize = 1 << 20;
 /// The largest slot that may have a variable index: each access costs a select for every dword.
 const MAX_INDEXED_DWORDS: usize = 32;
 /// The most that those selects may add up to, unless the function has more nodes than this.
@@ -30,24 +33,33 @@ pub(super) struct Slots {
     slots: Vec<Slot>,
     /// The slot that an address points into.
     points_into: SecondaryMap<Value, Option<u32>>,
-    /// The dwords that each loop may store to.
-    stored: SecondaryMap<Loop, u128>,
+    /// Whether each loop may store to each dword.
+    stored: Vec<bool>,
     /// Every dword's value at the end of each block, by position.
     contents: Vec<Value>,
     dwords: usize,
 }
 
 impl Slots {
-    /// Returns whether it moved any slot.
+    /// Returns whether it moved any slot. Without `select`, it leaves those with a variable index.
     pub fn run(
         &mut self,
         func: &mut Function,
         target: Target,
         cfg: &Cfg,
         rewriter: &mut Rewriter,
+        select: bool,
     ) -> bool {
+        if func.slots.iter().all(|slot| slot.bytes == 0) {
+            return false;
+        }
         self.find_escapes(func, cfg);
-        self.choose(func.nodes.len().max(SELECT_BUDGET));
+        let budget = if select {
+            func.nodes.len().max(SELECT_BUDGET)
+        } else {
+            0
+        };
+        self.choose(budget, MAX_DWORDS.min(MAX_CONTENTS / cfg.order().len()));
         if self.dwords == 0 {
             return false;
         }
@@ -66,7 +78,8 @@ impl Slots {
             });
             if let Some(this) = cfg.loop_of(block).filter(|&this| cfg[this].latch == block) {
                 let current = &self.contents[self.contents.len() - self.dwords..];
-                let carried = (0..self.dwords).filter(|dword| self.stored[this] >> dword & 1 != 0);
+                let carried =
+                    (0..self.dwords).filter(|dword| self.stored[self.row_of(this) + dword]);
                 b.func
                     .edge_mut(block, cfg[this].header)
                     .args
@@ -134,7 +147,7 @@ impl Slots {
         }
     }
 
-    fn choose(&mut self, mut budget: usize) {
+    fn choose(&mut self, mut budget: usize, max_dwords: usize) {
         self.dwords = 0;
         for slot in self
             .slots
@@ -143,7 +156,7 @@ impl Slots {
         {
             let selects = slot.indexed * slot.dwords;
             let is_small = slot.indexed == 0 || slot.dwords <= MAX_INDEXED_DWORDS;
-            if is_small && selects <= budget && self.dwords + slot.dwords <= MAX_DWORDS {
+            if is_small && selects <= budget && self.dwords + slot.dwords <= max_dwords {
                 slot.first = Some(self.dwords);
                 self.dwords += slot.dwords;
                 budget -= selects;
@@ -159,8 +172,13 @@ impl Slots {
         slot.first.map(|first| first..first + slot.dwords)
     }
 
+    fn row_of(&self, of: Loop) -> usize {
+        of.as_u32() as usize * self.dwords
+    }
+
     fn find_stores_in_loops(&mut self, func: &Function, cfg: &Cfg) {
         self.stored.clear();
+        self.stored.resize(cfg.loops().len() * self.dwords, false);
         for &block in cfg.order() {
             let Some(this) = cfg.loop_of(block) else {
                 continue;
@@ -178,12 +196,15 @@ impl Slots {
                     dwords.start += access.offset as usize / 4;
                     dwords.end = dwords.start + usize::from(access.ty().dwords());
                 }
-                dwords.for_each(|dword| self.stored[this] |= 1 << dword);
+                let row = self.row_of(this);
+                self.stored[row..][dwords].fill(true);
             }
         }
         for this in cfg.loops() {
             if let Some(parent) = cfg[this].parent {
-                self.stored[parent] |= self.stored[this];
+                let (inner, outer) = (self.row_of(this), self.row_of(parent));
+                (0..self.dwords)
+                    .for_each(|dword| self.stored[outer + dword] |= self.stored[inner + dword]);
             }
         }
     }
@@ -197,7 +218,7 @@ impl Slots {
             let left_by =
                 |&pred: &Block| self.contents[cfg.position(pred) as usize * self.dwords + dword];
             let mut content = preds.first().map_or_else(|| b.undef(Ty::B32), left_by);
-            let is_carried = heads.is_some_and(|this| self.stored[this] >> dword & 1 != 0);
+            let is_carried = heads.is_some_and(|this| self.stored[self.row_of(this) + dword]);
             if is_carried || preds.iter().any(|pred| left_by(pred) != content) {
                 preds
                     .iter()

@@ -1,129 +1,233 @@
-//! Unrolls short loops whose trip count is a constant.
+//! Unrolls loops whose trip count is a constant: short ones fully, and long ones by a factor.
+
+use cranelift_entity::SecondaryMap;
 
 use super::clone::Cloner;
-use super::induction::Induction;
 use super::rewrite::Rewriter;
-use crate::fold::evaluate;
-use crate::{Block, Cfg, Exit, Function, Loop, Op, Space};
+use super::trip_count::{count_repeats, only_exit};
+use crate::{Block, Cfg, Effect, Exit, Function, Loop, Op, Space, Value};
 
-/// The most nodes that a loop may unroll to.
+/// The most instructions that a loop may unroll to.
 const MAX_SIZE: usize = 320;
-/// The same if it accesses LDS, where constant offsets let accesses pair up.
-const MAX_SIZE_WITH_LDS: usize = 1000;
-/// The same if it accesses the stack, which constant indices move into registers.
-const MAX_SIZE_WITH_STACK: usize = 2500;
-const MAX_TRIPS: usize = 128;
+/// The same if its counter indexes LDS, where constant offsets let accesses pair up.
+const MAX_SIZE_WITH_LDS: usize = 1200;
+/// The same if its counter indexes the stack, which constant indices move into registers.
+const MAX_SIZE_WITH_STACK: usize = 4000;
+/// The most instructions in an iteration of a loop that is unrolled in part.
+const MAX_PARTIAL_SIZE: usize = 160;
+/// Unrolling copies at most this many nodes, or as many as the function has if that is more.
+const BUDGET: usize = 16_000;
+/// Loops of more blocks than this are not looked at.
+const MAX_BLOCKS: usize = 256;
 
-/// Unrolls innermost loops, adding at most `budget` nodes. Returns whether it did any.
-pub(super) fn run(
-    func: &mut Function,
-    cfg: &Cfg,
-    cloner: &mut Cloner,
-    rewriter: &mut Rewriter,
-    budget: &mut usize,
-) -> bool {
-    let before = *budget;
-    for this in cfg.loops() {
-        let Some(exiting) = only_exit(func, cfg, this) else {
-            continue;
-        };
-        let Some(repeats) = count_repeats(func, cfg, this, exiting) else {
-            continue;
-        };
-        let (size, limit) = measure(func, cfg, this);
-        let growth = size
-            * (repeats + usize::from(exiting != cfg[this].header || exiting == cfg[this].latch));
-        if growth <= limit && growth < *budget {
-            *budget -= growth + 1;
-            unroll(func, cfg, cloner, rewriter, this, exiting, repeats);
-        }
-    }
-    *budget != before
+/// What a value becomes in an unrolled loop.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Fate {
+    #[default]
+    Stays,
+    Constant,
+    /// Something plus a constant, which an access's offset can take.
+    Offset,
 }
 
-/// The one block that leaves an innermost loop.
-fn only_exit(func: &Function, cfg: &Cfg, this: Loop) -> Option<Block> {
-    let mut exiting = None;
-    for &block in cfg.loop_blocks(this) {
-        let leaves = func.blocks[block]
-            .exit
-            .edges()
-            .iter()
-            .any(|edge| !cfg.loop_contains(this, edge.to));
-        if cfg.loop_of(block) != Some(this) || leaves && exiting.replace(block).is_some() {
-            return None;
-        }
-    }
-    exiting
+/// One iteration of a loop.
+struct Size {
+    nodes: usize,
+    /// Those that unrolling does not fold away.
+    instructions: usize,
+    limit: usize,
+    /// It has an inner loop, and whether each such loop starts from this one's counter.
+    inner_loops_follow: Option<bool>,
 }
 
-/// How often the back edge is taken.
-fn count_repeats(func: &Function, cfg: &Cfg, this: Loop, exiting: Block) -> Option<usize> {
-    (0..func.blocks[cfg[this].header].params.len()).find_map(|index| {
-        let counter = Induction::find(func, cfg, this, index)?;
-        let (start, step) = (func.constant(counter.start)?, func.constant(counter.step)?);
-        let guard = counter
-            .guards(func, cfg, this)
-            .find(|guard| guard.block == exiting)?;
-        let (bound, ty) = (func.constant(guard.bound)?, func[counter.param].ty);
-        (0..=MAX_TRIPS).find(|&trip| {
-            let steps = trip as u64 + u64::from(guard.tests_next);
-            let tested = start.wrapping_add(step.wrapping_mul(steps)) & ty.mask();
-            evaluate(
-                Op::Icmp,
-                ty,
-                [tested, bound, 0],
-                guard.condition as u64,
-                false,
-            ) == Some(0)
+#[derive(Default)]
+pub(super) struct Unroll {
+    budget: usize,
+    fates: SecondaryMap<Value, Fate>,
+    holds_unrolled: SecondaryMap<Loop, bool>,
+}
+
+impl Unroll {
+    /// Starts on a function.
+    pub fn reset(&mut self, func: &Function) {
+        self.budget = func.nodes.len().max(BUDGET);
+    }
+
+    /// Removes one level of each nest. Returns whether it unrolled any loop.
+    pub fn fully(
+        &mut self,
+        func: &mut Function,
+        cfg: &Cfg,
+        cloner: &mut Cloner,
+        rewriter: &mut Rewriter,
+    ) -> bool {
+        self.each(func, cfg, |this, func, of, exiting, repeats, size| {
+            let trips =
+                repeats + usize::from(exiting != cfg[of].header || exiting == cfg[of].latch);
+            let is_worth =
+                size.inner_loops_follow != Some(false) && size.instructions * trips <= size.limit;
+            if !is_worth || !this.spend(size.nodes * repeats) {
+                return false;
+            }
+            let stays = copy_before(func, cfg, cloner, rewriter, of, exiting, repeats).1;
+            func.blocks[exiting].exit =
+                Exit::Jump(func.blocks[exiting].exit.edges()[1 - stays].clone());
+            true
         })
-    })
-}
+    }
 
-/// The size of one iteration without its counting, and the limit for all together.
-fn measure(func: &Function, cfg: &Cfg, this: Loop) -> (usize, usize) {
-    let (mut size, mut limit) = (0, MAX_SIZE);
-    for &block in cfg.loop_blocks(this) {
-        size += 1 + func.blocks[block].params.len() / 8;
-        for node in func.blocks[block].nodes.iter().map(|&value| &func[value]) {
-            size += match node.op {
-                Op::Pack | Op::Extract => 0,
-                Op::Call => 16,
-                _ => 1,
+    /// Repeats the bodies of small loops that test at their bottom, by a factor of the trip count.
+    pub fn partly(
+        &mut self,
+        func: &mut Function,
+        cfg: &Cfg,
+        cloner: &mut Cloner,
+        rewriter: &mut Rewriter,
+    ) -> bool {
+        self.each(func, cfg, |this, func, of, exiting, repeats, size| {
+            let fits = |&factor: &usize| {
+                (repeats + 1) % factor == 0 && factor * size.instructions <= MAX_PARTIAL_SIZE
             };
-            match node.op.is_access().then(|| node.access().space) {
-                Some(Space::Lds) => limit = limit.max(MAX_SIZE_WITH_LDS),
-                Some(Space::Private) if func[node.arg(0)].op != Op::StackAddress => {
-                    limit = MAX_SIZE_WITH_STACK
-                }
-                _ => {}
+            let is_simple = exiting == cfg[of].latch && size.inner_loops_follow.is_none();
+            let Some(factor) = [8, 4, 3, 2].into_iter().find(fits).filter(|_| is_simple) else {
+                return false;
+            };
+            if !this.spend(size.nodes * factor) {
+                return false;
+            }
+            let (first, stays) = copy_before(func, cfg, cloner, rewriter, of, exiting, factor - 1);
+            func.blocks[exiting].exit.edges_mut()[stays].to = first;
+            true
+        })
+    }
+
+    fn spend(&mut self, nodes: usize) -> bool {
+        self.budget
+            .checked_sub(nodes)
+            .map(|left| self.budget = left)
+            .is_some()
+    }
+
+    /// Offers each counted loop to `unroll`, unless it has taken one inside it.
+    fn each(
+        &mut self,
+        func: &mut Function,
+        cfg: &Cfg,
+        mut unroll: impl FnMut(&mut Self, &mut Function, Loop, Block, usize, Size) -> bool,
+    ) -> bool {
+        self.holds_unrolled.clear();
+        let mut any = false;
+        for of in cfg.loops() {
+            if !self.holds_unrolled[of]
+                && cfg.loop_blocks(of).len() <= MAX_BLOCKS
+                && let Some(exiting) = only_exit(func, cfg, of)
+                && let Some(repeats) = count_repeats(func, cfg, of, exiting)
+            {
+                let size = self.measure(func, cfg, of);
+                self.holds_unrolled[of] = unroll(self, func, of, exiting, repeats, size);
+            }
+            any |= self.holds_unrolled[of];
+            if let Some(parent) = cfg[of].parent {
+                self.holds_unrolled[parent] |= self.holds_unrolled[of];
             }
         }
+        any
     }
-    (size.saturating_sub(3).max(1), limit)
+
+    fn measure(&mut self, func: &Function, cfg: &Cfg, of: Loop) -> Size {
+        let header = cfg[of].header;
+        let mut size = Size {
+            nodes: 0,
+            instructions: 1,
+            limit: MAX_SIZE,
+            inner_loops_follow: None,
+        };
+        let [starts, nexts] =
+            [cfg[of].preheader, cfg[of].latch].map(|pred| &func.edge(pred, header).args);
+        for (index, &param) in func.blocks[header].params.iter().enumerate() {
+            let is_simple = |&arg: &Value| arg == param || func[arg].op == Op::Const;
+            let counts = func[starts[index]].op == Op::Const
+                && func[nexts[index]].op != Op::Param
+                && func.args(nexts[index]).iter().all(is_simple);
+            self.fates[param] = if counts { Fate::Constant } else { Fate::Stays };
+        }
+        for &block in cfg.loop_blocks(of) {
+            let data = &func.blocks[block];
+            size.nodes += 1 + data.params.len() + data.nodes.len();
+            data.nodes
+                .iter()
+                .for_each(|&value| self.count(func, value, &mut size));
+            if let Some(inner) = cfg.loop_headed_by(block).filter(|&inner| inner != of) {
+                let test = only_exit(func, cfg, inner)
+                    .and_then(|exiting| func.blocks[exiting].exit.uses().next());
+                let mut inputs = func
+                    .edge(cfg[inner].preheader, block)
+                    .args
+                    .iter()
+                    .chain(test.map_or(&[][..], |test| func.args(test)));
+                let follows = inputs.any(|&input| self.fates[input] == Fate::Constant);
+                *size.inner_loops_follow.get_or_insert(true) &= follows;
+                size.instructions = (size.instructions * 2).min(2 * MAX_SIZE_WITH_STACK);
+            }
+        }
+        for data in cfg.loop_blocks(of).iter().map(|&block| &func.blocks[block]) {
+            data.params
+                .iter()
+                .chain(&data.nodes)
+                .for_each(|&value| self.fates[value] = Fate::Stays);
+        }
+        size
+    }
+
+    fn count(&mut self, func: &Function, value: Value, size: &mut Size) {
+        let (node, args) = (&func[value], func.args(value));
+        let follows_counter = args.iter().any(|&arg| self.fates[arg] != Fate::Stays);
+        let is_constant =
+            |&arg: &Value| self.fates[arg] == Fate::Constant || func[arg].op == Op::Const;
+        if follows_counter && func.effect(value) == Effect::Pure && args.iter().all(is_constant) {
+            self.fates[value] = Fate::Constant;
+            return;
+        }
+        let indexed_space = (node.op.is_access() && self.fates[args[0]] != Fate::Stays)
+            .then(|| node.access().space);
+        match (node.op, indexed_space) {
+            (_, Some(Space::Private)) => size.limit = MAX_SIZE_WITH_STACK,
+            (_, Some(Space::Lds)) => {
+                size.limit = size.limit.max(MAX_SIZE_WITH_LDS);
+                size.instructions += 1;
+            }
+            (Op::Iadd | Op::Isub | Op::Shl | Op::Imul, _) if follows_counter => {
+                size.instructions += usize::from(!args.iter().any(is_constant));
+                self.fates[value] = Fate::Offset;
+            }
+            (Op::Pack | Op::Extract | Op::StackAddress, _) => {}
+            (Op::Call, _) => size.instructions += 16,
+            _ => size.instructions += 1,
+        }
+    }
 }
 
-/// Puts copies before the loop, whose own blocks become the last iteration. So whatever follows
-/// goes on using the same values.
-fn unroll(
+/// Puts copies without the exit before the loop's own blocks, so whatever follows the loop goes on
+/// using the same values. Returns the first copy, and which edge of `exiting` stays in the loop.
+fn copy_before(
     func: &mut Function,
     cfg: &Cfg,
     cloner: &mut Cloner,
     rewriter: &mut Rewriter,
-    this: Loop,
+    of: Loop,
     exiting: Block,
-    repeats: usize,
-) {
-    let (header, blocks) = (cfg[this].header, cfg.loop_blocks(this));
-    let edges = func.blocks[exiting].exit.edges();
-    let stays = usize::from(!cfg.loop_contains(this, edges[0].to));
-    let (staying, leaving) = (edges[stays].clone(), edges[1 - stays].clone());
-    func.blocks[exiting].exit = Exit::Jump(staying);
-    let mut previous = cfg[this].preheader;
-    for _ in 0..repeats {
-        let first = cloner.copy(func, rewriter, blocks);
-        func.edge_mut(previous, header).to = first;
-        previous = Block::from_u32(first.as_u32() + blocks.len() as u32 - 1);
+    copies: usize,
+) -> (Block, usize) {
+    let (header, blocks) = (cfg[of].header, cfg.loop_blocks(of));
+    let branch = func.blocks[exiting].exit.clone();
+    let stays = usize::from(!cfg.loop_contains(of, branch.edges()[0].to));
+    func.blocks[exiting].exit = Exit::Jump(branch.edges()[stays].clone());
+    let (first, mut previous) = (func.blocks.next_key(), cfg[of].preheader);
+    for _ in 0..copies {
+        let copy = cloner.copy(func, rewriter, blocks);
+        func.edge_mut(previous, header).to = copy;
+        previous = Block::from_u32(copy.as_u32() + blocks.len() as u32 - 1);
     }
-    func.blocks[exiting].exit = Exit::Jump(leaving);
+    func.blocks[exiting].exit = branch;
+    (first, stays)
 }

@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use wavelift_isa::Traits;
 
 use super::{Random, apply};
-use crate::{Block, Exit, Function, Input, Op, Space, Ty, Value};
+use crate::{Block, Effect, Exit, Function, Input, Op, Space, Ty, Value};
 
 /// The bytes written, by space and address.
 pub type Memory = BTreeMap<(u8, u64), u8>;
@@ -114,6 +114,12 @@ impl Interpreter<'_> {
                     self.func
                 );
                 self.access(access.space, address, access.bytes, args.get(1))
+            }
+            Op::Machine if self.func.effect(value) == Effect::Pure => {
+                // `v_perm_b32` picks each byte by a selector.
+                let bytes = (arg(0) << 32 | arg(1)).to_le_bytes();
+                let pick = |code: u8| bytes.get(usize::from(code)).copied().unwrap_or(0);
+                vec![u32::from_le_bytes((arg(2) as u32).to_le_bytes().map(pick))]
             }
             Op::Machine => self.access_pair(value),
             op => {

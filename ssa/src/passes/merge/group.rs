@@ -137,6 +137,14 @@ impl Group<'_, '_> {
 
     fn vector_run(&self, members: &[Member]) -> (usize, Access) {
         let first = members[0].access;
+        // Parts of other tuples would have to be copied together, which a two-address store spares.
+        let origin = |member: &Member| {
+            let data = &self.b.func[*self.b.func.args(member.value).get(1)?];
+            (data.op == Op::Extract).then(|| (data.arg(0), member.start() - 4 * data.imm as i64))
+        };
+        if first.space == Space::Lds && origin(&members[0]) != members.get(1).and_then(origin) {
+            return (1, first);
+        }
         let target = self.b.target;
         let allows = |bytes: i64| match first.space {
             Space::Lds => {

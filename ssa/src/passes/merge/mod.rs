@@ -1,4 +1,5 @@
-//! Merges neighbouring loads, and then stores, within each block.
+//! Merges neighbouring loads, and then stores, within each block, and drops stores that are
+//! overwritten before anything can read them.
 //!
 //! A merged load takes the place of the first of its parts, and a merged store that of the last.
 
@@ -50,7 +51,8 @@ impl Merge {
         for &block in cfg.order() {
             for op in [Op::Load, Op::Store] {
                 let may_have_stores = self.find_members(b.func, block, op);
-                any |= self.members.len() > 1 && self.merge_block(b, cfg, ranks, rewriter, block);
+                any |= (self.members.len() > 1 || !self.edits.is_empty())
+                    && self.merge_block(b, cfg, ranks, rewriter, block);
                 if !may_have_stores {
                     break;
                 }
@@ -65,6 +67,7 @@ impl Merge {
     /// whether the block has several stores.
     fn find_members(&mut self, func: &Function, block: Block, op: Op) -> bool {
         self.members.clear();
+        self.edits.clear();
         self.passed.clear();
         let nodes = &func.blocks[block].nodes;
         let (mut wall, mut stores) = (u32::MAX, 0);
@@ -90,6 +93,17 @@ impl Merge {
             }
             let location = Location::of(func, value);
             let access = location.access;
+            if (op, node.op) == (Op::Store, Op::Store)
+                && self.is_overwritten(func, nodes, &location)
+            {
+                self.edits.push(Edit {
+                    position,
+                    start: 0,
+                    end: 0,
+                    replaces: true,
+                });
+                continue;
+            }
             if node.op == op && access.bytes >= 4 && access.space != Space::Flat {
                 let limit = match access.invariant
                     && location.base == node.arg(0)
@@ -113,6 +127,18 @@ impl Merge {
         stores > 1
     }
 
+    /// Whether the next access that may touch a store's bytes is a store to the same ones.
+    fn is_overwritten(&self, func: &Function, nodes: &[Value], location: &Location) -> bool {
+        let mut later = self.passed.iter().rev();
+        let next = later.find(
+            |(position, other)| match func[nodes[*position as usize]].op {
+                Op::Store => other.is_same(location),
+                _ => other.may_overlap(location),
+            },
+        );
+        next.is_some_and(|&(position, _)| func[nodes[position as usize]].op == Op::Store)
+    }
+
     fn nearest_conflict(&self, location: &Location) -> Option<u32> {
         let mut candidates = self
             .passed
@@ -133,7 +159,6 @@ impl Merge {
         block: Block,
     ) -> bool {
         self.members.sort_unstable_by_key(Member::order);
-        self.edits.clear();
         self.old_nodes.clear();
         self.old_nodes.append(&mut b.func.blocks[block].nodes);
         b.switch_to(block);
