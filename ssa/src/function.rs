@@ -81,9 +81,9 @@ pub struct Node {
     pub loc: SourceLoc,
     /// What is known of its value. A [`Builder`](crate::Builder) fills it in.
     pub known: KnownBits,
-    arg_count: u32,
+    pub(crate) arg_count: u32,
     /// The arguments if they fit; otherwise the first is their place in `Function::long_args`.
-    args: [Value; INLINE_ARGS],
+    pub(crate) args: [Value; INLINE_ARGS],
 }
 
 const INLINE_ARGS: usize = 3;
@@ -284,8 +284,8 @@ impl Function {
         self.callees.clear();
         self.machine_ops.clear();
         self.long_args.clear();
-        self.floating.clear();
-        self.numbered.clear();
+        self.floating.clear(0);
+        self.numbered.clear(256);
     }
 
     /// Makes an empty block that returns nothing.

@@ -173,7 +173,10 @@ impl KnownBits {
                 None => Self::bounded(ty, 0, arg(0).max),
             },
             Op::FunnelShr => match func.constant(args[2]) {
-                Some(count) => arg(1).below(arg(0), 32, Ty::B64).ushr(count as u32 & 31).truncate(32),
+                Some(count) => arg(1)
+                    .below(arg(0), 32, Ty::B64)
+                    .ushr(count as u32 & 31)
+                    .truncate(32),
                 None => Self::unknown(ty),
             },
             Op::Ubfe => arg(0).ushr(field().0).truncate(field().1),

@@ -54,7 +54,21 @@ impl<'a> Builder<'a> {
     /// Starts a sweep that lists the blocks' nodes afresh, dominators first. Only nodes that the
     /// sweep has built, refolded or renumbered are reused.
     pub(crate) fn for_sweep(func: &'a mut Function, target: Target, cfg: &'a Cfg) -> Self {
-        func.numbered.clear();
+        func.numbered.clear(0);
+        Self {
+            cfg: Some(cfg),
+            ..Self::new(func, target)
+        }
+    }
+
+    /// As [`Self::for_sweep`], for a sweep that numbers every node.
+    pub(crate) fn for_numbering(func: &'a mut Function, target: Target, cfg: &'a Cfg) -> Self {
+        func.numbered.clear(
+            cfg.order()
+                .iter()
+                .map(|&block| func.blocks[block].nodes.len())
+                .sum(),
+        );
         Self {
             cfg: Some(cfg),
             ..Self::new(func, target)
@@ -149,7 +163,7 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn floating(&mut self, op: Op, ty: Ty, imm: u64) -> Value {
-        let key = Key::new(op, ty, &[], imm);
+        let key = Key::new(op, ty, [Node::NO_ARG; Key::MAX_ARGS], imm);
         let slot = self.func.floating.find(&self.func.nodes, &key);
         if let Some(value) = self.func.floating.get(slot) {
             return value;
@@ -171,17 +185,24 @@ impl<'a> Builder<'a> {
         let Node {
             op, ty, imm, loc, ..
         } = self.func[value];
-        let args = SmallVec::<[Value; 8]>::from_slice(self.func.args(value));
         self.loc = loc;
-        self.place(op, ty, &args, imm, Some(value))
+        let count = self.func.args(value).len();
+        match self.func[value].short_args() {
+            Some(args) => self.place(op, ty, &args[..count], imm, Some(value)),
+            None => {
+                let args = SmallVec::<[Value; 16]>::from_slice(self.func.args(value));
+                self.place_long(op, ty, &args, imm, Some(value))
+            }
+        }
     }
 
     /// As [`Self::refold`] for a node that is known not to fold.
     #[inline]
     pub(crate) fn renumber(&mut self, value: Value) -> Value {
         let node = &self.func[value];
-        let args = self.func.args(value);
-        if args.len() <= Key::MAX_ARGS && self.func.effect(value) == Effect::Pure {
+        if let Some(args) = node.short_args()
+            && self.func.effect(value) == Effect::Pure
+        {
             let key = Key::new(node.op, node.ty, args, node.imm);
             let slot = self.func.numbered.find(&self.func.nodes, &key);
             match self.func.numbered.get(slot) {
@@ -209,72 +230,105 @@ impl<'a> Builder<'a> {
             || self.cfg.is_some_and(|cfg| cfg.dominates(home, self.block))
     }
 
+    /// `old` is a node to reuse, rather than making one.
     fn place(&mut self, op: Op, ty: Ty, args: &[Value], imm: u64, old: Option<Value>) -> Value {
-        let mut inline = [Value::from_u32(0); Key::MAX_ARGS];
-        let mut imm = imm;
-        let is_short = args.len() <= Key::MAX_ARGS;
-        let args = if is_short {
-            inline
-                .iter_mut()
-                .zip(args)
-                .for_each(|(slot, &arg)| *slot = arg);
-            self.order_operands(op, &mut inline, &mut imm);
-            &inline[..args.len()]
-        } else {
-            args
+        let mut short = match *args {
+            [] => [Node::NO_ARG; Key::MAX_ARGS],
+            [a] => [a, Node::NO_ARG, Node::NO_ARG],
+            [a, b] => [a, b, Node::NO_ARG],
+            [a, b, c] => [a, b, c],
+            _ => return self.place_long(op, ty, args, imm, old),
         };
-        if self.depth < MAX_FOLD_DEPTH {
-            self.depth += 1;
-            let folded = self.fold(op, ty, args, imm);
-            self.depth -= 1;
-            if let Some(value) = folded {
-                debug_assert_eq!(self.ty(value), ty, "{op:?} folded to another type");
-                return value;
-            }
-        }
-        let known = KnownBits::of(self.func, op, ty, args, imm);
-        let is_pure = self.func.effect_of(op, imm) == Effect::Pure;
-        if is_pure && known.ones == known.max {
-            return self.const_of(ty, known.ones);
+        let imm = self.order_operands(op, &mut short, imm);
+        let args = &short[..args.len()];
+        if let Some(value) = self.fold_within_depth(op, ty, args, imm) {
+            return value;
         }
         let mut vacancy = None;
-        if is_pure && is_short {
-            let key = Key::new(op, ty, args, imm);
+        if self.func.effect_of(op, imm) == Effect::Pure {
+            let key = Key::new(op, ty, short, imm);
             let slot = self.func.numbered.find(&self.func.nodes, &key);
             match self.func.numbered.get(slot) {
                 Some(earlier) if self.is_available(earlier) => return earlier,
                 _ => vacancy = Some((slot, key)),
             }
         }
+        let known = KnownBits::of(self.func, op, ty, args, imm);
+        if known.ones == known.max && vacancy.is_some() {
+            return self.const_of(ty, known.ones);
+        }
+        let node = Node {
+            op,
+            ty,
+            imm,
+            block: self.block,
+            loc: self.loc,
+            known,
+            arg_count: args.len() as u32,
+            args: short,
+        };
         let value = match old {
-            Some(value) if is_short => {
-                self.func.rewrite(value, op, args, imm);
+            Some(value) => {
+                self.func.nodes[value] = node;
                 value
             }
-            Some(value) => value,
-            None => self.func.new_node(op, ty, args, imm, self.block, self.loc),
+            None => self.func.nodes.push(node),
         };
-        self.func.nodes[value].known = known;
         if let Some((slot, key)) = vacancy {
             self.func.numbered.set(slot, &key, value);
         }
+        self.func.blocks[self.block].nodes.push(value);
+        value
+    }
+
+    /// Nodes with many arguments are not numbered, and nothing is known of them.
+    #[inline(never)]
+    fn place_long(
+        &mut self,
+        op: Op,
+        ty: Ty,
+        args: &[Value],
+        imm: u64,
+        old: Option<Value>,
+    ) -> Value {
+        if let Some(value) = (op == Op::Pack).then(|| self.fold_pack(ty, args)).flatten() {
+            return value;
+        }
+        let value =
+            old.unwrap_or_else(|| self.func.new_node(op, ty, args, imm, self.block, self.loc));
         self.list(value)
     }
 
-    /// Puts a constant operand second, where the folding rules look for it.
     #[inline]
-    fn order_operands(&self, op: Op, args: &mut [Value; Key::MAX_ARGS], imm: &mut u64) {
+    fn fold_within_depth(&mut self, op: Op, ty: Ty, args: &[Value], imm: u64) -> Option<Value> {
+        if self.depth == MAX_FOLD_DEPTH {
+            return None;
+        }
+        self.depth += 1;
+        let folded = self.fold(op, ty, args, imm);
+        self.depth -= 1;
+        debug_assert!(
+            folded.is_none_or(|value| self.ty(value) == ty),
+            "{op:?} folded to another type"
+        );
+        folded
+    }
+
+    /// Puts a constant operand second, where the folding rules look for it. Returns the immediate
+    /// that goes with that order.
+    #[inline]
+    fn order_operands(&self, op: Op, args: &mut [Value; Key::MAX_ARGS], imm: u64) -> u64 {
         let is_ordered = |args: &[Value]| {
             self.func[args[0]].op != Op::Const || self.func[args[1]].op == Op::Const
         };
         if !(op.is_commutative() || matches!(op, Op::Icmp | Op::Fcmp)) || is_ordered(args) {
-            return;
+            return imm;
         }
         args.swap(0, 1);
-        if op == Op::Icmp {
-            *imm = IntCond::from_bits(*imm).swapped() as u64;
-        } else if op == Op::Fcmp {
-            *imm = *imm & 0xff | u64::from(FloatCond((*imm >> 8) as u8).swapped().0) << 8;
+        match op {
+            Op::Icmp => IntCond::from_bits(imm).swapped() as u64,
+            Op::Fcmp => imm & 0xff | u64::from(FloatCond((imm >> 8) as u8).swapped().0) << 8,
+            _ => imm,
         }
     }
 }

@@ -18,9 +18,7 @@ impl Key {
     pub const MAX_ARGS: usize = 3;
 
     #[inline]
-    pub fn new(op: Op, ty: Ty, args: &[Value], imm: u64) -> Self {
-        let arg = |index: usize| args.get(index).copied().unwrap_or(Node::NO_ARG);
-        let args = [arg(0), arg(1), arg(2)];
+    pub fn new(op: Op, ty: Ty, args: [Value; Self::MAX_ARGS], imm: u64) -> Self {
         let [a, b, c] = args.map(|arg| u64::from(arg.as_u32()));
         // The sum is the same for both orders of a commutative operation.
         let mixed = (a + b).wrapping_add(a.wrapping_mul(b) << 13) ^ c << 24 ^ imm.rotate_left(7);
@@ -64,6 +62,8 @@ const INITIAL_SLOTS: usize = 128;
 pub(crate) struct ValueTable {
     slots: Vec<Slot>,
     len: usize,
+    /// The memory that the table grows into.
+    spare: Vec<Slot>,
 }
 
 impl Default for ValueTable {
@@ -71,21 +71,22 @@ impl Default for ValueTable {
         Self {
             slots: vec![VACANT; INITIAL_SLOTS],
             len: 0,
+            spare: Vec::new(),
         }
     }
 }
 
 impl ValueTable {
-    /// Empties the table, in time that follows how much it held.
-    pub fn clear(&mut self) {
-        let size = (self.len * 3).next_power_of_two().max(INITIAL_SLOTS);
+    /// Empties the table, and makes room for about so many nodes.
+    pub fn clear(&mut self, expected: usize) {
+        let size = (expected * 2).next_power_of_two().max(INITIAL_SLOTS);
         self.slots.clear();
         self.slots.resize(size, VACANT);
         self.len = 0;
     }
 
     /// The slot that holds the key's node, or else the one that would.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, nodes: &PrimaryMap<Value, Node>, key: &Key) -> usize {
         self.probe(key.hash, |slot| {
             slot.hash == key.hash && key.matches(&nodes[slot.value])
@@ -123,8 +124,11 @@ impl ValueTable {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![VACANT; self.slots.len() * 4];
-        for slot in std::mem::replace(&mut self.slots, larger) {
+        std::mem::swap(&mut self.slots, &mut self.spare);
+        self.slots.clear();
+        self.slots.resize(self.spare.len() * 4, VACANT);
+        for old in 0..self.spare.len() {
+            let slot = self.spare[old];
             if slot.value != VACANT.value {
                 let index = self.probe(slot.hash, |_| false);
                 self.slots[index] = slot;

@@ -21,7 +21,7 @@ pub fn wrap_divergent_operands(
         return false;
     }
     // Numbered nodes are about to move, so none may be reused.
-    func.numbered.clear();
+    func.numbered.clear(0);
     let mut changed = false;
     for (position, &block) in cfg.order().iter().enumerate() {
         let divergent =

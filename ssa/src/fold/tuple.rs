@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::{Builder, Op, Ty, Value};
 
 impl Builder<'_> {
-    pub(super) fn fold_pack(&mut self, ty: Ty, parts: &[Value]) -> Option<Value> {
+    pub(crate) fn fold_pack(&mut self, ty: Ty, parts: &[Value]) -> Option<Value> {
         let first = &self.func[parts[0]];
         match first.op {
             _ if parts.len() == 1 => Some(parts[0]),

@@ -62,10 +62,8 @@ impl Context<'_> {
             Some(new) => new,
             None if changed && b.func.effect(value) == Effect::Pure => b.refold(value),
             // Only what new addresses are made of needs to be found again.
-            None if matches!(
-                op,
-                Op::Iadd | Op::Shl | Op::Imul | Op::UmulWide | Op::SmulWide | Op::Pack
-            ) =>
+            None if b.ty(value) == Ty::B64
+                && matches!(op, Op::Iadd | Op::Shl | Op::UmulWide | Op::SmulWide) =>
             {
                 b.renumber(value)
             }

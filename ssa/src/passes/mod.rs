@@ -195,6 +195,8 @@ impl Optimizer {
     fn fit_to_hardware(&mut self, target: Target, func: &mut Function) {
         let (cfg, ranks, rewriter) = (&self.cfg, &mut self.ranks, &mut self.rewriter);
         ranks.compute(func, cfg, &self.uniformity);
+        self.merge.run(func, target, cfg, ranks, rewriter);
+        checkpoint("merging accesses", func);
         let (uses, high_products) = (&self.dead_code, &mut self.high_products);
         combine::Context {
             cfg,
@@ -204,8 +206,6 @@ impl Optimizer {
         }
         .run(func, target, rewriter);
         checkpoint("combining", func);
-        self.merge.run(func, target, cfg, ranks, rewriter);
-        checkpoint("merging accesses", func);
         if cfg.loops().len() == 0 {
             return;
         }

@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use wavelift_isa::Target;
 
-use crate::{Block, Builder, Cfg, Function, Op, Value};
+use crate::{Block, Builder, Cfg, Function, Value};
 
 /// Replacements that are yet to reach their uses. A sweep in block order applies them.
 #[derive(Default)]
@@ -50,22 +50,9 @@ impl Rewriter {
         changed
     }
 
-    /// Applies and then clears the replacements, folding the tuples and sums that they change.
-    pub fn refold_changed(&mut self, func: &mut Function, target: Target, cfg: &Cfg) {
-        let b = &mut Builder::for_sweep(func, target, cfg);
-        for &block in cfg.order() {
-            self.take_nodes(b, block);
-            self.relist(b, |b, value, changed| match b.func[value].op {
-                Op::Extract | Op::Pack | Op::Iadd if changed => b.refold(value),
-                _ => b.list(value),
-            });
-        }
-        self.clear();
-    }
-
     /// Merges the pure nodes that compute the same.
     pub fn renumber(&mut self, func: &mut Function, target: Target, cfg: &Cfg) {
-        let b = &mut Builder::for_sweep(func, target, cfg);
+        let b = &mut Builder::for_numbering(func, target, cfg);
         for &block in cfg.order() {
             self.take_nodes(b, block);
             self.relist(b, |b, value, _| b.renumber(value));
@@ -104,10 +91,10 @@ impl Rewriter {
         for index in 0..self.old_nodes.len() {
             let value = self.old_nodes[index];
             let changed = self.update_args(b.func, value);
-            let known = b.known_bits(value);
+            let known = changed.then(|| b.known_bits(value));
             b.loc = b.func[value].loc;
             let new = visit(b, value, changed);
-            if new != value || changed && b.known_bits(value) != known {
+            if new != value || known.is_some_and(|known| known != b.known_bits(value)) {
                 self.replace(value, new);
             }
         }

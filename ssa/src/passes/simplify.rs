@@ -50,7 +50,7 @@ impl Simplify {
         self.is_reached[Block::ENTRY] = true;
         self.decided.clear();
         self.outcome = Outcome::default();
-        let b = &mut Builder::for_sweep(func, target, cfg);
+        let b = &mut Builder::for_numbering(func, target, cfg);
         for &block in cfg.order() {
             if !self.is_reached[block] {
                 continue;

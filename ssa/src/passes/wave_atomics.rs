@@ -48,7 +48,7 @@ pub(super) fn run(
         any = true;
         let nodes = std::mem::take(&mut func.blocks[block].nodes);
         let exit = func.blocks[block].exit.clone();
-        func.numbered.clear();
+        func.numbered.clear(0);
         let b = &mut Builder::new(func, target);
         b.switch_to(block);
         for value in nodes {

@@ -37,7 +37,7 @@ pub(super) struct Merge {
 }
 
 impl Merge {
-    /// Merged loads become extracts in place.
+    /// Merged loads become extracts in place, which the next sweep folds.
     pub fn run(
         &mut self,
         func: &mut Function,
@@ -47,19 +47,16 @@ impl Merge {
         rewriter: &mut Rewriter,
     ) {
         let b = &mut Builder::for_sweep(func, target, cfg);
-        let mut any = false;
         for &block in cfg.order() {
             for op in [Op::Load, Op::Store] {
                 let may_have_stores = self.find_members(b.func, block, op);
-                any |= (self.members.len() > 1 || !self.edits.is_empty())
-                    && self.merge_block(b, cfg, ranks, rewriter, block);
+                if self.members.len() > 1 || !self.edits.is_empty() {
+                    self.merge_block(b, cfg, ranks, rewriter, block);
+                }
                 if !may_have_stores {
                     break;
                 }
             }
-        }
-        if any {
-            rewriter.refold_changed(b.func, target, cfg);
         }
     }
 
@@ -157,7 +154,7 @@ impl Merge {
         ranks: &mut Ranks,
         rewriter: &mut Rewriter,
         block: Block,
-    ) -> bool {
+    ) {
         self.members.sort_unstable_by_key(Member::order);
         self.old_nodes.clear();
         self.old_nodes.append(&mut b.func.blocks[block].nodes);
@@ -188,6 +185,5 @@ impl Merge {
             next = next.max(position + usize::from(edit.replaces));
         }
         nodes.extend_from_slice(&self.old_nodes[next..]);
-        !self.edits.is_empty()
     }
 }
