@@ -39,6 +39,12 @@ pub(crate) fn write_directives(
     let has = |feature| target.has(feature);
     let architected = has(Feature::ArchitectedFlatScratch);
     let flat_scratch_sgprs = !architected && has(Feature::Flat);
+    // The assembler adds four SGPRs for FLAT_SCRATCH even on GFX6, where no directive can stop it.
+    let sgprs = if has(Feature::Flat) {
+        kernel.usage.sgprs
+    } else {
+        kernel.declared_sgprs(target).saturating_sub(4)
+    };
     let d = describe(target, code, kernel);
     let directives: [(&str, bool, u32); _] = [
         ("group_segment_fixed_size", true, d.group_segment_size),
@@ -92,7 +98,7 @@ pub(crate) fn write_directives(
         ("system_sgpr_workgroup_info", true, d.workgroup_info.into()),
         ("system_vgpr_workitem_id", true, d.last_workitem_axis.into()),
         ("next_free_vgpr", true, kernel.declared_vgprs(target).max(1)),
-        ("next_free_sgpr", true, kernel.usage.sgprs),
+        ("next_free_sgpr", true, sgprs),
         (
             "accum_offset",
             has(Feature::UnifiedVgprFile),
