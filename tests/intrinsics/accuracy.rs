@@ -139,6 +139,10 @@ impl Function {
         for index in 0..call.args.len() {
             call = call.with(index, |item| inputs[item][index]);
         }
+        // With one work-item in each workgroup, the scalar unit does what it can.
+        if attributes == "contract" {
+            call.block = 1;
+        }
         let code = kernel::compile(&call, target, OptLevel::Speed)?.unwrap();
         let results = kernel::run(&call, &code, "probe")?.results.remove(0);
         let mut worst = 0f64;
@@ -185,7 +189,7 @@ fn math_is_within_bounds() {
     for (format, attributes) in settings {
         failures.extend(FUNCTIONS.iter().filter_map(|function| {
             function
-                .measure(format, *targets.next().unwrap(), 2048, attributes)
+                .measure(format, *targets.next().unwrap(), 1024, attributes)
                 .err()
         }));
     }

@@ -14,6 +14,8 @@
 
 use std::fmt;
 
+use wavelift::Target;
+
 use crate::number::{Float, Random, field, join, mask};
 
 /// The work-items of a workgroup: one wave64, or two wave32.
@@ -257,10 +259,21 @@ impl fmt::Display for Call {
         }
         write!(
             f,
-            ") {:?} {:#x} {}",
-            self.place, self.active, self.attributes
+            ") by {} {:?} {:#x} {}",
+            self.block, self.place, self.active, self.attributes
         )
     }
+}
+
+/// Gives each work-item of some cases its own workgroup, so that the scalar unit does what it can.
+pub fn make_some_uniform(cases: &mut [Case], target: Target) {
+    let first = (target.elf_flags() + target.wave_size()) as usize % 3;
+    let own = cases
+        .iter_mut()
+        .skip(first)
+        .step_by(3)
+        .filter(|case| !case.call.name.starts_with("%amdgcn_"));
+    own.for_each(|case| case.call.block = 1);
 }
 
 pub struct Case {

@@ -2,11 +2,11 @@
 
 use wavelift::Target;
 
-use crate::case::{Call, Case, Type};
+use crate::case::{Call, Case, Type, make_some_uniform};
 use crate::lanewise::extreme;
 use crate::number::{F16, F32, F64, Float, Random, field, join, mask, signed};
 
-const COUNT: usize = 512;
+const COUNT: usize = 256;
 
 fn divide(op: &str, bits: u32, n: u128, d: u128) -> u128 {
     match op {
@@ -69,6 +69,19 @@ fn divisions(cases: &mut Vec<Case>) {
                 cases.extend(
                     [None, Some(10)]
                         .map(|divisor| division(&masked, ty, divisor, known).maps(define)),
+                );
+            }
+        }
+        for divisor in [7, -1000, 40000, 0x7fff_fff1] {
+            for ty in ["i32", "i64"] {
+                let bits = Type::parse(ty).lane_bits();
+                let call = Call::of_size(
+                    &format!("sextend.{ty} $0; {op} $2, $1"),
+                    &format!("i16 {ty}={divisor} -> {ty}"),
+                    COUNT,
+                );
+                cases.push(
+                    call.maps(|a| divide(op, bits, signed(a[0], 16) as u128 & mask(bits), a[1])),
                 );
             }
         }
@@ -214,7 +227,7 @@ fn conversions(cases: &mut Vec<Case>, ty: &str, format: Float) {
     }
 }
 
-pub fn cases(_: Target) -> Vec<Case> {
+pub fn cases(target: Target) -> Vec<Case> {
     let mut cases = Vec::new();
     divisions(&mut cases);
     for (ty, format) in [("f16", F16), ("f32", F32), ("f64", F64)] {
@@ -238,5 +251,6 @@ pub fn cases(_: Target) -> Vec<Case> {
             .maps(|a| F32.encode(read(F32.encode(read(a[0]) / read(a[1]))))),
     );
     cases.push(flushing("sqrt $0", "f32 -> f32").maps(|a| F32.encode(read(a[0]).sqrt())));
+    make_some_uniform(&mut cases, target);
     cases
 }

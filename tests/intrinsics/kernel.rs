@@ -145,7 +145,7 @@ fn source(call: &Call) -> String {
             },
             Source::Lanes(_) => {
                 let address = b.element(1 + index, &item, ty.bytes());
-                b.value(format_args!("load.{ty} notrap aligned {address}"))
+                b.value(format_args!("load.{ty} notrap aligned readonly {address}"))
             }
             Source::Resource(words) => {
                 let words = ["i16", "i64", "i32"]

@@ -289,7 +289,7 @@ fn permutations(cases: &mut Vec<Case>, target: Target) {
 
 pub fn cases(target: Target) -> Vec<Case> {
     let (mut cases, wave) = (Vec::new(), target.wave_size() as usize);
-    for (active, ty) in MASKS.into_iter().zip(["i32", "i64", "f16", "i32x4", "f32"]) {
+    for (active, ty) in MASKS.into_iter().zip(["i32", "i64", "i16", "i32x4", "f32"]) {
         let call = |name, signature: &str| Call {
             active,
             ..Call::new(

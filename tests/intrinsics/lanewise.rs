@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use wavelift::Target;
 
-use crate::case::{Call, Case, Type};
+use crate::case::{Call, Case, Type, make_some_uniform};
 use crate::number::{BF16, F16, F32, F64, Float, field, insert, join, mask, signed};
 
 type Definition = fn(&[u128]) -> u128;
@@ -108,7 +108,7 @@ const ROWS: &[(&str, &str, Definition)] = &[
     ("fma_legacy", "f32~ f32~ f32~ -> f32", |a| F32.encode(single(a[0]) * single(a[1]) + single(a[2]))),
     ("fmad_ftz", "f32+ f32+ f32+ -> f32", |a| F32.encode(single(F32.encode(single(a[0]) * single(a[1]))) + single(a[2]))),
     ("div_scale", "f32+ f32+ bool=1 -> f32 bool", |a| a[0]),
-    ("div_scale", "f64+ f64+ bool=0 -> f64 bool", |a| a[1]),
+    ("div_scale", "f32+ f32+ bool=0 -> f32 bool", |a| a[1]),
     ("div_fmas", "f32~ f32~ f32~ bool=0 -> f32", |a| F32.encode(single(a[0]) * single(a[1]) + single(a[2]))),
     ("div_fixup", "f32+ f32~ f32+ -> f32", |a| F32.encode(single(a[0]).copysign(single(a[1])))),
     ("trig_preop", "f64+ i32=0 -> f64", |_| F64.encode(std::f64::consts::FRAC_2_PI) - 1),
@@ -372,5 +372,6 @@ pub fn cases(target: Target) -> Vec<Case> {
         .push(Call::new("%gpu_bf16_to_f32", "bf16 -> f32").maps(|a| F32.encode(BF16.decode(a[0]))));
     of_each_format(&mut cases);
     of_tiny_formats(&mut cases, target);
+    make_some_uniform(&mut cases, target);
     cases
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
+use wavelift::isa::Feature;
 use wavelift::{OptLevel, Target};
 
 use crate::case::{Call, MEMORY, Place, Source, Type};
@@ -77,6 +78,7 @@ fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
         };
         let mut value = format!("%a{index}");
         match source {
+            Source::Constant(constant) if ty.float().is_some() => value = format!("{constant}.0"),
             Source::Constant(constant) => value = constant.to_string(),
             Source::Lanes(_) => writeln!(
                 f,
@@ -202,6 +204,10 @@ fn llvm_gives_the_same_results() {
                     kernel::compile(&case.call, target, OptLevel::None),
                     Ok(None)
                 )
+        });
+        // LLVM crashes on its reductions where there is no 64-bit scalar comparison.
+        cases.retain(|case| {
+            target.has(Feature::ScalarCompare64) || !case.call.name.contains("wave_reduce")
         });
         let memory =
             format!("@memory = internal addrspace(3) global [{MEMORY} x i8] poison, align 16\n");

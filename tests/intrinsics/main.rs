@@ -44,15 +44,33 @@ fn targets() -> Vec<Target> {
     names.split(' ').flat_map(sizes).flatten().collect()
 }
 
-/// Runs each case on at most `most` of the targets that have it, a different few for each case.
-fn run_suite(suite: Suite, most: usize) {
-    let targets = targets();
+/// Few enough targets for a quick run, which between them have every intrinsic.
+fn some_targets() -> Vec<Target> {
+    let chosen = [
+        "gfx600/64",
+        "gfx90a/64",
+        "gfx942/64",
+        "gfx950/64",
+        "gfx1030/64",
+        "gfx1100/32",
+        "gfx1200/32",
+    ];
+    targets()
+        .into_iter()
+        .filter(|target| {
+            chosen.contains(&&*format!("{}/{}", target.processor(), target.wave_size()))
+        })
+        .collect()
+}
+
+/// Runs each case on at most `most` of the targets that have it, which differ from case to case.
+fn run_suite(suite: Suite, targets: &[Target], most: usize) {
     let cases: Vec<_> = targets.iter().map(|&target| suite(target)).collect();
     let mut failures = Vec::new();
     for index in 0..cases[0].len() {
         let mut ran = 0;
-        // Seven is coprime to the number of targets, and far enough to change generation.
-        for at in (0..targets.len()).map(|step| (index + 7 * step) % targets.len()) {
+
+        for at in (0..targets.len()).map(|step| (index + step) % targets.len()) {
             let (case, target) = (&cases[at][index], targets[at]);
             let level = if (index / 3 + ran) % 3 == 2 {
                 OptLevel::None
@@ -90,14 +108,14 @@ macro_rules! suites {
     ($($suite:ident)*) => {
         $(#[test]
         fn $suite() {
-            run_suite($suite::cases, 1);
+            run_suite($suite::cases, &some_targets(), 1);
         })*
 
         mod on_every_target {
             $(#[test]
             #[ignore = "slow"]
             fn $suite() {
-                crate::run_suite(crate::$suite::cases, usize::MAX);
+                crate::run_suite(crate::$suite::cases, &crate::targets(), usize::MAX);
             })*
         }
     };

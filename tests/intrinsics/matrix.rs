@@ -80,6 +80,8 @@ struct Shape {
 
 impl Shape {
     fn parse(name: &str) -> Self {
+        // These take their formats as operands, and the calls below pass this pair.
+        let name = name.replace("_scale", "").replace("f8f6f4", "bf8_fp8");
         let words: Vec<_> = name.split('_').collect();
         let (size, rest) = words[2].split_once('x').unwrap();
         let rest = rest.split_once('x').unwrap().1;
@@ -227,6 +229,7 @@ fn case(name: &str, target: Target) -> Case {
         "i32".into()
     };
     let controls = match &*shape.family {
+        _ if name.contains("scale") => "i32=1 i32=0 i32=0 i32=0 i32=0 i32=0",
         "mfma" => "i32=0 i32=0 i32=0",
         "smfmac" => "i32=0 i32=0",
         _ if is_narrow && replicated => "bool=1",

@@ -208,7 +208,8 @@ impl Destination {
                 let (shift, bits) = sdwa_field(inst.mods.sdwa().dst_sel);
                 (
                     shift,
-                    bits.min(width),
+                    // A result of two registers is always written whole.
+                    if width > 32 { width } else { bits.min(width) },
                     inst.mods.sdwa().dst_unused == Sdwa::PRESERVE,
                 )
             }

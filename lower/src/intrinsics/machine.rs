@@ -105,7 +105,7 @@ fn modify(mods: &mut Mods, name: &str, value: u32, source: usize) {
         "bound_ctrl" => mods.op_sel |= small << 1,
         "result_byte" | "high_half" => mods.op_sel |= small << 2,
         "result_high" => mods.op_sel |= small * Mods::RESULT_HIGH,
-        "cbsz" => {
+        "cbsz" | "a_is_bf8" => {
             mods.control = Matrix {
                 cbsz: small,
                 ..matrix
@@ -119,7 +119,7 @@ fn modify(mods: &mut Mods, name: &str, value: u32, source: usize) {
             }
             .pack()
         }
-        "blgp" => {
+        "blgp" | "b_is_bf8" => {
             mods.control = Matrix {
                 blgp: small,
                 ..matrix
@@ -127,7 +127,7 @@ fn modify(mods: &mut Mods, name: &str, value: u32, source: usize) {
             .pack()
         }
         "table" => mods.control = value,
-        "volatile" => {}
+        "volatile" | "no_scale" => {}
         _ => mods.offset = value as i32,
     }
 }

@@ -139,6 +139,23 @@ fn across_all_lanes(t: &mut Translator, op: Operation, extent: Extent, mut value
             swizzle_level(t, op, value, level)
         };
     }
+    if let Some(instruction) =
+        dpp_instruction(t, op, value).filter(|_| t.target.has(Feature::DppBroadcast))
+    {
+        for (pattern, row_mask) in [(Dpp::ROW_BCAST15, 0b1010), (Dpp::ROW_BCAST31, 0b1100)] {
+            let dpp = Dpp {
+                row_mask,
+                ..Dpp::new(pattern)
+            };
+            value =
+                t.b.machine(with_dpp(instruction, dpp), Ty::B32, &[value; 3]);
+        }
+        return if extent == Extent::Scan {
+            value
+        } else {
+            in_lane(t, value, 63)
+        };
+    }
     let total_of_half = |t: &mut Translator, first: u32| {
         let rows = [15, 31].map(|lane| in_lane(t, value, first + lane));
         op.apply(&mut t.b, rows[0], rows[1])
@@ -180,8 +197,7 @@ fn dpp_level(t: &mut Translator, op: Operation, extent: Extent, value: Value, le
         bound_ctrl: true,
         ..Dpp::new(pattern)
     };
-    let instruction = dpp_instruction(op)
-        .filter(|&instruction| t.b.ty(value) == Ty::B32 && t.target.supports(instruction));
+    let instruction = dpp_instruction(t, op, value);
     // A lane that has nothing to read gets zero, or else is not written.
     let zero_is_harmless = !scans || op.identity(Ty::B32) == 0;
     match instruction {
@@ -206,8 +222,9 @@ fn dpp_level(t: &mut Translator, op: Operation, extent: Extent, value: Value, le
     }
 }
 
-fn dpp_instruction(op: Operation) -> Option<isa::Op> {
-    Some(match op {
+/// The instruction that can read another lane and combine the value in one step.
+fn dpp_instruction(t: &Translator, op: Operation, value: Value) -> Option<isa::Op> {
+    let instruction = match op {
         Operation::Add => isa::Op::v_add_nc_u32,
         Operation::And => isa::Op::v_and_b32,
         Operation::Or => isa::Op::v_or_b32,
@@ -220,7 +237,8 @@ fn dpp_instruction(op: Operation) -> Option<isa::Op> {
         Operation::Fmin => isa::Op::v_min_f32,
         Operation::Fmax => isa::Op::v_max_f32,
         _ => return None,
-    })
+    };
+    (t.b.ty(value) == Ty::B32 && t.target.supports(instruction)).then_some(instruction)
 }
 
 fn swizzle_level(t: &mut Translator, op: Operation, value: Value, level: u32) -> Value {

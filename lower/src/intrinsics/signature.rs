@@ -20,6 +20,8 @@ use crate::translate::Translator;
 /// The type of a constant operand, and its largest value taken as unsigned.
 fn immediate(name: &str) -> (Type, u32) {
     match name {
+        "no_scale" => (types::I32, 0),
+        "a_is_bf8" | "b_is_bf8" => (types::I32, 1),
         "order" | "scope" => (types::I32, 4),
         "source_byte" | "result_byte" => (types::I32, 3),
         "cbsz" | "blgp" => (types::I32, 7),

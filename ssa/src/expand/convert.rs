@@ -3,7 +3,7 @@
 use wavelift_isa::{self as isa, Feature};
 
 use super::notation::{Int, Real, at, power_of_two};
-use crate::{Builder, Format, Ty, Value};
+use crate::{Builder, Format, Op, Ty, Value};
 
 const TWO_TO_32: f64 = power_of_two(32);
 
@@ -55,6 +55,21 @@ pub fn f32_to_bf16(b: &mut Builder, x: Value) -> Value {
 
 /// The float nearest to the integer `x`.
 pub fn int_to_float(b: &mut Builder, format: Format, from: Integer, x: Value) -> Value {
+    if format == Format::F16 && from.bits <= 16 && b.target.has(Feature::Insts16Bit) {
+        let op = if from.signed {
+            isa::Op::v_cvt_f16_i16
+        } else {
+            isa::Op::v_cvt_f16_u16
+        };
+        // The instruction reads only the low half, so it needs no extension to a dword.
+        let node = b.func[x];
+        let is_extension = match node.op {
+            Op::Sbfe | Op::Ubfe => node.imm == 16 << 8,
+            Op::And => b.constant(node.arg(1)) == Some(0xffff),
+            _ => false,
+        };
+        return b.machine_alu(op, Ty::B32, &[if is_extension { node.arg(0) } else { x }]);
+    }
     // An integer that a single has to round is far beyond the range of a half.
     let wide = if format == Format::F16 {
         Format::F32

@@ -111,16 +111,8 @@ fn signed<'a>(want: Want, n: Int<'a>, d: Int<'a>) -> Int<'a> {
             let shift = d_most.ilog2();
             Some((n + (n.sshr(n.bits() - 1) >> (n.bits() - shift))).sshr(shift))
         }
-        Some(_) if n.bits() == 32 => {
-            // The multiplier errs upwards, so a negative product floors to one too few.
-            let (multiplier, shift) = multiplier_for(d_most, 1 << 31, 32);
-            let product = n.smulhi(multiplier as i64);
-            let product = if multiplier >> 31 != 0 {
-                product + n
-            } else {
-                product
-            };
-            Some(product.sshr(shift - 32) + (n >> 31))
+        Some(_) if n.bits() == 32 || (n_most | d_most) >> 32 != 0 => {
+            Some(signed_by_constant(n, d_most, n_most))
         }
         _ => None,
     };
@@ -282,11 +274,8 @@ fn by_constant(n: Int, d: u64, n_most: u64) -> Int {
             quotient
         };
     }
-    if bits == 32 && n_most >> 24 == 0 {
-        let (multiplier, shift) = multiplier_for(d, n_most, 0);
-        if (multiplier * u128::from(n_most)) >> 32 == 0 {
-            return (n * multiplier as i64) >> shift;
-        }
+    if let Some((multiplier, shift)) = narrow_multiplier(n, d, n_most, 32) {
+        return (n * multiplier) >> shift;
     }
     let (multiplier, shift) = multiplier_for(d, n_most, bits);
     let twos = d.trailing_zeros();
@@ -299,6 +288,39 @@ fn by_constant(n: Int, d: u64, n_most: u64) -> Int {
         let product = high_product(n, multiplier as u64);
         (((n - product) >> 1) + product) >> (shift - bits - 1)
     }
+}
+
+/// `n / d` for a positive `d` that is no power of two. The multiplier errs upwards, so a negative
+/// product floors to one too few.
+fn signed_by_constant(n: Int, d: u64, n_most: u64) -> Int {
+    let bits = n.bits();
+    let floored = if let Some((multiplier, shift)) = narrow_multiplier(n, d, n_most, 31) {
+        (n * multiplier).sshr(shift)
+    } else {
+        let (multiplier, shift) = multiplier_for(d, n_most, bits);
+        let product = match (bits, multiplier as i64) {
+            (32, multiplier @ ..0x8000_0000) => n.smulhi(multiplier),
+            (32, multiplier) => n.smulhi(multiplier) + n,
+            (_, multiplier) => {
+                high_product(n, multiplier as u64) - (n.sign().below(n.sign()) & multiplier)
+            }
+        };
+        product.sshr(shift - bits)
+    };
+    floored
+        - if bits == 32 {
+            n.sign()
+        } else {
+            n.sign().below(n.sign())
+        }
+}
+
+/// As [`multiplier_for`], if a dword `n` is so small that the product fits in `room` bits.
+fn narrow_multiplier(n: Int, d: u64, n_most: u64, room: u32) -> Option<(i64, u32)> {
+    let (multiplier, shift) =
+        (n.bits() == 32 && n_most >> 24 == 0).then(|| multiplier_for(d, n_most, 0))?;
+    ((multiplier * u128::from(n_most)) >> room == 0 && shift < 32)
+        .then_some((multiplier as i64, shift))
 }
 
 /// The high half of an unsigned product.

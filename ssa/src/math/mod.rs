@@ -8,6 +8,8 @@ mod logarithm;
 mod series;
 mod trigonometric;
 
+use wavelift_isa as isa;
+
 use crate::expand::notation::at;
 use crate::{Builder, Format, Value};
 
@@ -45,6 +47,16 @@ pub fn evaluate(
     approximate: bool,
 ) -> Value {
     use Function::*;
+    let half_instruction = match function {
+        Exp2 => Some(isa::Op::v_exp_f16),
+        Log2 => Some(isa::Op::v_log_f16),
+        Rsqrt => Some(isa::Op::v_rsq_f16),
+        _ => None,
+    };
+    if let Some(op) = half_instruction.filter(|&op| format == Format::F16 && b.target.supports(op))
+    {
+        return b.machine_alu(op, format.ty(), args);
+    }
     at(b, |site| {
         let arg = |index: usize| site.real(format, args[index]).widened();
         let x = arg(0);

@@ -79,7 +79,7 @@ pub const HARDWARE: Section = Section {
         instruction("amdgcn_fmul_legacy", "f32 f32 -> f32", &[v_mul_dx9_zero_f32], "A product in which zero times anything is zero."),
         instruction("amdgcn_fma_legacy", "f32 f32 f32 -> f32", &[v_fma_dx9_zero_f32], "A fused multiply-add, likewise."),
         instruction("amdgcn_fmad_ftz", "f32 f32 f32 -> f32", &[v_mad_f32], "A multiply-add that rounds twice and flushes denormals."),
-        row("amdgcn_div_scale", "n:T d:T #numerator -> T i8", machine::div_scale, "Scales one operand of a division, and says whether the quotient needs scaling back.").using(&[v_div_scale_f32, v_div_scale_f64]).of(SINGLE_OR_DOUBLE),
+        row("amdgcn_div_scale", "n:T d:T #numerator -> T i8", machine::div_scale, "Scales one operand of a division, and says whether the quotient needs scaling back. GFX6 gets that wrong in `f64`.").using(&[v_div_scale_f32, v_div_scale_f64]).of(SINGLE_OR_DOUBLE),
         instruction("amdgcn_div_fmas", "T T T scale:i8 -> T", &[v_div_fmas_f32, v_div_fmas_f64], "A fused multiply-add that can scale back.").of(SINGLE_OR_DOUBLE),
         instruction("amdgcn_div_fixup", "quotient:T d:T n:T -> T", &[v_div_fixup_f16, v_div_fixup_f32, v_div_fixup_f64], "Gives a quotient its sign and its special cases.").of(FLOAT),
         instruction("amdgcn_trig_preop", "f64 segment:i32 -> f64", &[v_trig_preop_f64], "53 bits of 2/π, for reducing this angle."),

@@ -19,6 +19,9 @@ macro_rules! smfmac { ($s:literal, $c:literal) => { concat!("a:", $s, "[] b:", $
 macro_rules! wmma { ($s:literal, $c:literal) => { concat!("a:", $s, "[] b:", $s, "[] c:", $c, "[] -> ", $c, "[]") }; }
 macro_rules! swmmac { ($s:literal, $c:literal) => { concat!("a:", $s, "[] b:", $s, "[] old:", $c, "[] index:T -> ", $c, "[]") }; }
 
+const UNSCALED: &str = "a:i32[] b:i32[] c:f32[] #a_is_bf8 #b_is_bf8 #no_scale #no_scale #no_scale #no_scale -> f32[]";
+const UNSCALED_SUMMARY: &str = "`a * b + c` in `fp8` or `bf8`. Block scales and the 6- and 4-bit formats are not supported.";
+
 pub const MFMA: Section = Section {
     title: "Matrix cores on CDNA",
     notes: "A name gives the result's type, M x N x K, and the sources' types. The operands are spread over all 64\n\
@@ -71,6 +74,10 @@ pub const MFMA: Section = Section {
             "mfma_i32_32x32x16_i8" v_mfma_i32_32x32x16_i8 "i64" "i32",
             "mfma_i32_32x32x32_i8" v_mfma_i32_32x32x32_i8 "i32" "i32",
         },
+        &[
+            instruction("amdgcn_mfma_scale_f32_16x16x128_f8f6f4", UNSCALED, &[v_mfma_f32_16x16x128_f8f6f4], UNSCALED_SUMMARY).is(EXCHANGES),
+            instruction("amdgcn_mfma_scale_f32_32x32x64_f8f6f4", UNSCALED, &[v_mfma_f32_32x32x64_f8f6f4], UNSCALED_SUMMARY).is(EXCHANGES),
+        ],
         products! { smfmac "`a * b + old`, where `index` places the two values of each four that `a` has.":
             "smfmac_f32_16x16x32_bf16" v_smfmac_f32_16x16x32_bf16 "i16" "f32",
             "smfmac_f32_16x16x32_f16" v_smfmac_f32_16x16x32_f16 "f16" "f32",
