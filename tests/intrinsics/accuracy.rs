@@ -136,9 +136,9 @@ impl Function {
             attributes,
             ..Call::of_size(&format!("%gpu_{}", self.name), &signature, count)
         };
-        for index in 0..call.args.len() {
-            call = call.with(index, |item| inputs[item][index]);
-        }
+        call = (0..call.args.len()).fold(call, |call, index| {
+            call.with(index, |item| inputs[item][index])
+        });
         // With one work-item in each workgroup, the scalar unit does what it can.
         if attributes == "contract" {
             call.block = 1;

@@ -130,7 +130,7 @@ fn located(
             place,
             attributes,
             memory: memory_of(ty),
-            active: !(1 << variant % 64),
+            active: !(1 << (variant % 64)),
             ..call
         },
         move |item| Some(offset(item)),

@@ -217,7 +217,7 @@ pub fn sin(x: f64, quarters: u32) -> Exact {
     }
     let quadrant = quadrant + quarters + if x < 0.0 && quarters == 0 { 2 } else { 0 };
     let odd = f64::from(1 - quadrant % 2);
-    let value = series(if quadrant % 2 == 0 { r } else { ONE }, |n| {
+    let value = series(if quadrant.is_multiple_of(2) { r } else { ONE }, |n| {
         -(r * r) / exact((2.0 * n + odd) * (2.0 * n + odd - 1.0))
     });
     if quadrant & 2 == 0 { value } else { -value }

@@ -67,7 +67,7 @@ fn some_targets() -> Vec<Target> {
 fn run_suite(suite: Suite, targets: &[Target], most: usize) {
     let cases: Vec<_> = targets.iter().map(|&target| suite(target)).collect();
     let mut failures = Vec::new();
-    for index in 0..cases[0].len() {
+    for (index, first) in cases[0].iter().enumerate() {
         let mut ran = 0;
 
         for at in (0..targets.len()).map(|step| (index + step) % targets.len()) {
@@ -94,7 +94,7 @@ fn run_suite(suite: Suite, targets: &[Target], most: usize) {
                 break;
             }
         }
-        assert!(ran > 0, "no target has {}", cases[0][index].call);
+        assert!(ran > 0, "no target has {}", first.call);
     }
     assert!(
         failures.is_empty(),

@@ -87,12 +87,6 @@ fn small_log1p(f: Real) -> Real {
     s.fma(square.fma(series, -f), f)
 }
 
-/// `e ln(2) + rest`.
-fn add_octaves<'a>(e: Int<'a>, rest: Real<'a>) -> Real<'a> {
-    let ([high, low, _], e) = (LN_2.terms(rest), e.signed_to(rest.format));
-    e.fma(high, e.fma(low, rest))
-}
-
 /// `result` where `x` is positive and finite, and elsewhere what any logarithm of `x` is.
 fn within_domain<'a>(result: Real<'a>, x: Real<'a>) -> Real<'a> {
     let special = x.unless(x.eq(0.0), f64::NEG_INFINITY);
@@ -120,7 +114,8 @@ pub(super) fn log(x: Real) -> Real {
         return scaled_log2(x, Some(std::f64::consts::LN_2));
     }
     let (m, e) = split(x);
-    within_domain(add_octaves(e, small_log1p(m - 1.0)), x)
+    let ([high, low, _], e) = (LN_2.terms(x), e.signed_to(x.format));
+    within_domain(e.fma(high, e.fma(low, small_log1p(m - 1.0))), x)
 }
 
 pub(super) fn log2(x: Real) -> Real {
@@ -138,8 +133,11 @@ pub(super) fn log1p(x: Real) -> Real {
     let sum = x + 1.0;
     let (_, e) = split(sum);
     // Scaling the two terms apart keeps the bits of `x` that the sum lost.
-    let f = x.ldexp(-e) + (x.number(1.0).ldexp(-e) - 1.0);
-    within_domain(add_octaves(e, small_log1p(f)), sum).unless(x.abs().lt(power_of_two(-60)), x)
+    let f = Sum::of_ordered(x.number(1.0).ldexp(-e) - 1.0, x.ldexp(-e));
+    // Even this sum can round, when `x` is just under a half. There `1 / (1 + f)` is about 1.375.
+    let ([high, low, _], e) = (LN_2.terms(x), e.signed_to(x.format));
+    let log = e.fma(high, small_log1p(f.high) + f.low.fma(1.375, e * low));
+    within_domain(log, sum).unless(x.abs().lt(power_of_two(-60)), x)
 }
 
 /// `ln(x)` with about eight bits to spare, for a positive and finite `x`.
