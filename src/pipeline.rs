@@ -145,6 +145,7 @@ impl Pipeline {
             max_vgprs,
             max_agprs,
             check: self_check,
+            callees: None,
         };
         let mut allocator = ALLOCATOR.take().unwrap_or_default();
         allocator

@@ -5,7 +5,7 @@ use wavelift_isa::{Feature, Reg, Target};
 use wavelift_mir::{Function, VReg};
 
 use crate::Error;
-use crate::budget::{ARGUMENT_VGPRS, Budget, CONVENTIONAL_TEMPORARIES};
+use crate::budget::{Budget, CONVENTIONAL_TEMPORARIES};
 use crate::entry::KernelEntry;
 use crate::liveness::Liveness;
 use crate::place::{File, Place};
@@ -136,12 +136,14 @@ impl Assignment {
         self.places.webs.build(func, &mut self.places.live, target);
         let scratch = crate::frame::has_own_scratch(func) || spills.any_in_memory;
         let entry = KernelEntry::new(target, func, scratch);
+        let mut passed = [0, entry.layout.vgprs, 0];
         for (operand, reg) in entry
             .arrivals(func)?
             .into_iter()
             .chain(self.places.live.hints.iter().copied())
         {
             self.places.webs.hint(operand, reg);
+            File::raise_top(&mut passed, reg);
         }
         self.places.homes.clear();
         self.places.homes.resize(func.classes.len(), Place::Reg(0));
@@ -160,7 +162,7 @@ impl Assignment {
             return Ok(Some(self.shortage(File::Sgpr, room)));
         }
         self.reserve_scalars(func, request.budget, entry.layout.sgprs);
-        let reserved = self.reserve_vectors(func, request, entry.layout.vgprs)?;
+        let reserved = self.reserve_vectors(func, request, passed[File::Vgpr as usize])?;
         if let Some(shortage) = self.place_vectors(reserved, request) {
             return Ok(Some(shortage));
         }
@@ -291,12 +293,13 @@ impl Assignment {
         self.reserved.scalar_temporaries = first as u16;
     }
 
-    /// Sets aside the VGPRs that have one use for the whole function.
+    /// Sets aside the VGPRs that have one use for the whole function, above those in which values
+    /// are passed.
     fn reserve_vectors(
         &mut self,
         func: &Function,
         request: Request,
-        entry_vgprs: u32,
+        passed_vgprs: u32,
     ) -> Result<RegSet, Error> {
         let Request {
             target,
@@ -304,12 +307,8 @@ impl Assignment {
             spills,
             ..
         } = request;
-        let first = if budget.conventional {
-            ARGUMENT_VGPRS
-        } else {
-            entry_vgprs
-        };
-        let all = RegSet::range(first..budget.hard_limit(File::Vgpr));
+
+        let all = RegSet::range(passed_vgprs..budget.hard_limit(File::Vgpr));
         let callee_saved = budget.callee_saved[File::Vgpr as usize];
         let mut taken = RegSet::EMPTY;
         let mut take = |among: RegSet, dwords: u8| {
@@ -351,7 +350,7 @@ impl Assignment {
         let lasting = if func.calls.is_empty() {
             !RegSet::EMPTY
         } else {
-            callee_saved
+            budget.preserved[File::Vgpr as usize]
         };
         self.reserved.lane_holders.clear();
         for _ in 0..lanes.div_ceil(target.wave_size()) {

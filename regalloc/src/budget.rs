@@ -12,8 +12,6 @@ use crate::regset::RegSet;
 pub(crate) const SCALAR_TEMPORARIES: u32 = 4;
 /// Where they are in a function that calls or is called: no argument, and not callee-saved.
 pub(crate) const CONVENTIONAL_TEMPORARIES: u32 = 44;
-/// Arguments and results come in the VGPRs below this.
-pub(crate) const ARGUMENT_VGPRS: u32 = 32;
 
 /// Limits on the number of registers of each file.
 #[derive(Clone, Copy)]
@@ -48,6 +46,8 @@ pub(crate) struct Budget {
     is_kernel: bool,
     has_stack_pointer: bool,
     pub callee_saved: [RegSet; 3],
+    /// By file, the registers that come through all of the function's calls unchanged.
+    pub preserved: [RegSet; 3],
 }
 
 impl Budget {
@@ -73,6 +73,18 @@ impl Budget {
                     .for_each(|number| set.insert(number));
             }
         }
+        let mut preserved = callee_saved;
+        if let Some(usage) = options.callees {
+            let mut tops = [usage.sgprs, usage.vgprs, usage.agprs];
+            for reg in func
+                .calls
+                .iter()
+                .flat_map(|site| site.args.iter().chain(&site.results))
+            {
+                File::raise_top(&mut tops, *reg);
+            }
+            preserved = std::array::from_fn(|file| callee_saved[file] | !RegSet::below(tops[file]));
+        }
         let has_stack_pointer = conventional || func.has_alloca;
         Budget {
             target,
@@ -82,6 +94,7 @@ impl Budget {
             is_kernel: func.is_kernel,
             has_stack_pointer,
             callee_saved,
+            preserved,
         }
     }
 
@@ -110,7 +123,7 @@ impl Budget {
         };
         Room {
             available,
-            across_calls: available & saved,
+            across_calls: available & self.preserved[file as usize],
             cheap,
         }
     }

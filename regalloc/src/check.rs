@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_isa::{Reg, Target};
-use wavelift_mir::{Bank, Function, Opcode, Operand, VReg};
+use wavelift_mir::{Bank, Function, Opcode, Operand, Usage, VReg};
 
 use crate::place::Place;
 use crate::trace::{Side, Step, Trace, TracedBlock, TracedEdge};
@@ -29,6 +29,7 @@ type Demands = BTreeMap<Place, Name>;
 struct Checker<'a> {
     target: Target,
     func: &'a Function,
+    callees: Option<Usage>,
     trace: &'a Trace,
     /// The sources of the `Pack` that defines a register.
     packs: SecondaryMap<VReg, Option<&'a [Operand]>>,
@@ -38,7 +39,12 @@ struct Checker<'a> {
 }
 
 /// Checks that every instruction finds its sources where it reads them.
-pub(crate) fn check(target: Target, func: &Function, trace: &Trace) -> Result<(), String> {
+pub(crate) fn check(
+    target: Target,
+    func: &Function,
+    callees: Option<Usage>,
+    trace: &Trace,
+) -> Result<(), String> {
     let mut packs = SecondaryMap::new();
     let insts = func
         .blocks
@@ -52,6 +58,7 @@ pub(crate) fn check(target: Target, func: &Function, trace: &Trace) -> Result<()
     let mut checker = Checker {
         target,
         func,
+        callees,
         trace,
         packs,
         crossings: BTreeMap::new(),
@@ -87,6 +94,20 @@ impl Checker<'_> {
             };
             (operand, dword) = crate::dwords_of(sources).nth(offset.into())?;
         }
+    }
+
+    fn call_clobbers(&self, reg: Reg) -> bool {
+        let is_unused = |usage: Usage| {
+            let tops = [
+                (reg.is_sgpr(), usage.sgprs),
+                (reg.is_vgpr(), usage.vgprs),
+                (reg.is_agpr(), usage.agprs),
+            ];
+            tops.iter()
+                .any(|&(in_file, top)| in_file && u32::from(reg.index()) >= top)
+        };
+        reg.overlaps(Reg::RETURN_ADDRESS)
+            || !(self.target.is_callee_saved(reg) || self.callees.is_some_and(is_unused))
     }
 
     fn is_on_side(&self, place: Place) -> bool {
@@ -223,9 +244,7 @@ impl Checker<'_> {
                 }
             }
             Step::Call => {
-                let clobbered = |reg: Reg| {
-                    !self.target.is_callee_saved(reg) || reg.overlaps(Reg::RETURN_ADDRESS)
-                };
+                let clobbered = |reg: Reg| self.call_clobbers(reg);
                 if let Some((&place, &name)) = demands
                     .iter()
                     .find(|(place, _)| place.reg(1).is_some_and(clobbered))
@@ -278,7 +297,7 @@ mod tests {
         trace.steps.extend(steps);
         trace.record(Step::Read(value, Reg::vgpr(1, 1)));
         trace.end_block(Side::Lanes);
-        check(Target::parse("gfx900").unwrap(), &func, &trace)
+        check(Target::parse("gfx900").unwrap(), &func, None, &trace)
     }
 
     #[test]

@@ -55,6 +55,9 @@ pub struct Options {
     pub max_vgprs: Option<u32>,
     /// The most AGPRs to use.
     pub max_agprs: Option<u32>,
+    /// The registers that the function's callees and all of theirs use, if they have been compiled.
+    /// Values may then stay in the higher ones across calls. Otherwise only the convention counts.
+    pub callees: Option<Usage>,
     /// Runs the checkers, which debug builds always do.
     pub check: bool,
 }
@@ -105,11 +108,12 @@ impl Context {
         let check = options.check || cfg!(debug_assertions);
         self.rules.select(*target);
         zeros::share(func, &mut self.rules, *target);
-        self.assign(*target, func, options, check)?;
+        let budget = Budget::new(*target, func, options);
+        self.assign(*target, func, budget, check)?;
         self.trace.reset(check);
         self.write(*target, func, code)?;
         if check {
-            check::check(*target, func, &self.trace).map_err(Error::Internal)?;
+            check::check(*target, func, options.callees, &self.trace).map_err(Error::Internal)?;
         }
         Ok(())
     }
@@ -119,7 +123,7 @@ impl Context {
         &mut self,
         target: Target,
         func: &mut Function,
-        options: &Options,
+        mut budget: Budget,
         check: bool,
     ) -> Result<(), Error> {
         let Self {
@@ -129,7 +133,7 @@ impl Context {
             assignment,
             ..
         } = self;
-        let mut budget = Budget::new(target, func, options);
+
         spills.reset(func);
         for round in 0.. {
             let request = Request {

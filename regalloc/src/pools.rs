@@ -16,8 +16,8 @@ use crate::webs::Web;
 
 /// regalloc2 has this many registers in a class.
 const TUPLES: usize = PReg::MAX;
-/// The most webs that are live at once in a pool. With less room to spare, Ion starts to spill.
-const MOST_LIVE: u8 = 48;
+/// The most webs that are live at once in a pool. In fuller ones Ion searches longer, and spills.
+const MOST_LIVE: u8 = 32;
 /// Far more than a file can hold side by side. Webs that find no pool are placed one by one.
 const MOST_POOLS: usize = 48;
 const CLASSES: [RegClass; 3] = [RegClass::Int, RegClass::Float, RegClass::Vector];
@@ -34,12 +34,14 @@ struct Pool {
     chains: u32,
     /// Which run allocates it, and as which class.
     run: Option<(usize, RegClass)>,
-    /// The chain that has just ended, if no web of the pool has started since.
+    /// The chain that ended last, if no web has continued it.
     ended: u32,
+    /// Its last event was a start.
+    is_starting: bool,
 }
 
-/// Webs of which each is the next to start in its pool when the one before has ended. Joining them
-/// never makes more of the pool live, so regalloc2 gets them as one virtual register.
+/// Webs of which each would start at the regalloc2 instruction where the one before ends. Joining
+/// them never makes more of the pool live, so regalloc2 gets them as one virtual register.
 #[derive(Clone, Copy)]
 struct Chain {
     pool: u32,
@@ -47,6 +49,8 @@ struct Chain {
     rank: u32,
     end: u32,
 
+    /// The chain that ended before it, if none of the pool started in between.
+    ended_before: u32,
     /// Its number within its run.
     vreg: u32,
     tuple: Option<Tuple>,
@@ -144,7 +148,12 @@ impl Pools {
         if let Some(chain) = self.chains.get_mut(index as usize) {
             let pool = &mut self.pools[chain.pool as usize];
             pool.live -= 1;
-            pool.ended = index;
+            let before = std::mem::replace(&mut pool.ended, index);
+            chain.ended_before = if std::mem::take(&mut pool.is_starting) {
+                NONE
+            } else {
+                before
+            };
             self.events.push(Event::End(index, chain.end));
         }
     }
@@ -172,15 +181,16 @@ impl Pools {
                 chains: 0,
                 run: None,
                 ended: NONE,
+                is_starting: false,
             });
         }
         let pool = &mut self.pools[number];
         pool.live += 1;
         pool.peak = pool.peak.max(pool.live);
-        let last = std::mem::replace(&mut pool.ended, NONE);
-        if let Some(chain) = self.chains.get_mut(last as usize) {
+        pool.is_starting = true;
+        if let Some(chain) = self.chains.get_mut(pool.ended as usize) {
             chain.end = web.end;
-            return last;
+            return std::mem::replace(&mut pool.ended, chain.ended_before);
         }
         let index = self.chains.len() as u32;
         self.chains.push(Chain {
@@ -188,6 +198,7 @@ impl Pools {
             rank: pool.chains,
             end: web.end,
 
+            ended_before: NONE,
             vreg: 0,
             tuple: None,
         });

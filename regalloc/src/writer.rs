@@ -39,13 +39,7 @@ pub(crate) struct Writer<'a> {
 impl Writer<'_> {
     /// Counts a register that is not any virtual register's.
     pub fn note(&mut self, reg: Reg) {
-        if let Some(file) = File::REGISTERS
-            .into_iter()
-            .find(|file| file.bank() == reg.bank())
-        {
-            let top = &mut self.tops[file as usize];
-            *top = (u32::from(reg.index()) + u32::from(reg.dwords)).max(*top);
-        }
+        File::raise_top(&mut self.tops, reg);
     }
 
     pub fn push_linked(&mut self, inst: Inst, link: Link) {

@@ -7,7 +7,7 @@ use wavelift_emit::{
 };
 use wavelift_emu::{CodeObject, Device, Launch};
 use wavelift_isa::Target;
-use wavelift_mir::Code;
+use wavelift_mir::{Code, Usage};
 
 const NAMES: [&str; 3] = ["kernel", "middle", "leaf"];
 /// Fewer than a wave of either size, or one and a part.
@@ -22,20 +22,29 @@ fn encode(target: Target, code: &mut Code) -> Result<MachineCode, Box<dyn Error>
         .ok_or("a branch is too far")?)
 }
 
+/// What a function needs together with one that it calls.
+pub fn with_callee(own: Usage, callee: Usage) -> Usage {
+    Usage {
+        sgprs: own.sgprs.max(callee.sgprs),
+        vgprs: own.vgprs.max(callee.vgprs),
+        agprs: own.agprs.max(callee.agprs),
+        vcc: own.vcc || callee.vcc,
+        frame_bytes: own.frame_bytes + callee.frame_bytes,
+        ..own
+    }
+}
+
 /// Launches the first function, of which each may call the next, and gives what it stores.
 pub fn execute(target: Target, functions: &mut [Code]) -> Result<Vec<u8>, Box<dyn Error>> {
     let encoded: Vec<_> = functions
         .iter_mut()
         .map(|code| encode(target, code))
         .collect::<Result<_, _>>()?;
-    let mut usage = encoded[0].usage;
-    for callee in encoded[1..].iter().map(|code| code.usage) {
-        usage.sgprs = usage.sgprs.max(callee.sgprs);
-        usage.vgprs = usage.vgprs.max(callee.vgprs);
-        usage.agprs = usage.agprs.max(callee.agprs);
-        usage.vcc |= callee.vcc;
-        usage.frame_bytes += callee.frame_bytes;
-    }
+    let usage = encoded
+        .iter()
+        .map(|code| code.usage)
+        .reduce(with_callee)
+        .unwrap();
     let arguments = [Argument {
         offset: 0,
         size: 8,

@@ -5,10 +5,10 @@
 use std::error::Error;
 
 use wavelift_isa::Target;
-use wavelift_mir::{Code, Function, Symbol};
+use wavelift_mir::{Code, Function, Symbol, Usage};
 use wavelift_regalloc::{Context, Options};
 
-use crate::execute::execute;
+use crate::execute::{execute, with_callee};
 use crate::program::{Random, Shape, generate};
 
 const TARGETS: [(&str, u32); 12] = [
@@ -50,11 +50,14 @@ fn run(
     context: &mut Context,
     target: Target,
     module: &[Function],
-    options: Options,
+    mut options: Options,
 ) -> Result<Vec<u8>, Box<dyn Error>> {
     let mut functions = vec![Code::default(); module.len()];
-    for (func, code) in module.iter().zip(&mut functions) {
+    for (func, code) in module.iter().zip(&mut functions).rev() {
         context.allocate(&target, &mut func.clone(), &options, code)?;
+        options.callees = options
+            .callees
+            .map(|callees| with_callee(code.usage, callees));
     }
     execute(target, &mut functions)
 }
@@ -78,6 +81,7 @@ fn results_do_not_depend_on_the_number_of_registers() {
             max_sgprs: limit(),
             max_vgprs: limit(),
             max_agprs: limit(),
+            callees: random.pick(&[None, Some(Usage::default())]),
             ..roomy
         };
         let [expected, actual] = [roomy, tight].map(|options| {
