@@ -13,7 +13,8 @@ pub fn for_each(
     targets: &[Target],
     check: impl Fn(&mut Compiler, &Kernel, Target) -> Result + Sync,
 ) {
-    let kernels = corpus::kernels().unwrap();
+    let sets = [corpus::kernels(), corpus::held_out()];
+    let kernels: Vec<_> = sets.into_iter().flat_map(Result::unwrap).collect();
     let pairs = targets
         .iter()
         .flat_map(|&target| kernels.iter().map(move |kernel| (kernel, target)));

@@ -22,6 +22,9 @@ pub struct Arguments {
     /// The target, as CPU or CPU/WAVE
     #[arg(long, default_value = "gfx1100", value_parser = corpus::target)]
     on: Target,
+    /// Take the kernels of kernels/held-out
+    #[arg(long)]
+    held_out: bool,
     /// Compile with wavelift's -O0
     #[arg(long)]
     unoptimized: bool,
@@ -65,7 +68,11 @@ pub fn geometric_mean(rows: &[Row], ratio: fn(&Row) -> f64) -> f64 {
 
 pub fn main(arguments: &Arguments) -> Result {
     let target = arguments.on;
-    let mut kernels = corpus::kernels()?;
+    let mut kernels = if arguments.held_out {
+        corpus::held_out()?
+    } else {
+        corpus::kernels()?
+    };
     kernels.retain(|kernel| {
         kernel.is_for(target)
             && (arguments.names.is_empty() || arguments.names.contains(&kernel.name))

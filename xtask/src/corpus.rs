@@ -31,17 +31,32 @@ struct Tolerance {
     atol: f64,
 }
 
-/// Every kernel, by name.
+const HELD_OUT: &str = "held-out";
+
+/// The main set of kernels, by name.
 pub fn kernels() -> Result<Vec<Kernel>> {
+    read_set("")
+}
+
+/// The kernels that the compiler is not tuned on, by name.
+pub fn held_out() -> Result<Vec<Kernel>> {
+    read_set(HELD_OUT)
+}
+
+fn read_set(set: &str) -> Result<Vec<Kernel>> {
     let mut kernels = Vec::new();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("kernels"))? {
+    for entry in fs::read_dir(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .with_file_name("kernels")
+            .join(set),
+    )? {
         let (folder, name) = entry.map(|entry| {
             (
                 entry.path(),
                 entry.file_name().to_string_lossy().into_owned(),
             )
         })?;
-        if folder.is_dir() {
+        if folder.is_dir() && name != HELD_OUT {
             let file = format!("{name}.clif");
             let module = Module::parse(&fs::read_to_string(folder.join(&file))?, &file)?;
             kernels.push(Kernel {
