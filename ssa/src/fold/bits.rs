@@ -69,7 +69,8 @@ impl Builder<'_> {
     }
 
     /// Combines two flags that are each zero or the same constant, as booleans.
-    fn fold_flags(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+    pub(super) fn fold_flags(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
+        let ty = self.ty(a);
         let (a, b) = (self.constant_choice(a)?, self.constant_choice(b)?);
         let set = a.1 | a.2;
         if a.1.min(a.2) != 0 || b.1.min(b.2) != 0 || set != b.1 | b.2 {
@@ -78,7 +79,7 @@ impl Builder<'_> {
         let conditions =
             [a, b].map(|(flag, then, _)| if then == 0 { self.not(flag) } else { flag });
         let combined = self.emit(op, Ty::BOOL, &conditions, 0);
-        let (set, zero) = (self.const32(set as u32), self.const32(0));
+        let (set, zero) = (self.const_of(ty, set), self.const_of(ty, 0));
         Some(self.select(combined, set, zero))
     }
 

@@ -42,6 +42,11 @@ impl Builder<'_> {
         if let Some(choice) = self.fold_choice(Op::Icmp, Ty::BOOL, a, b, condition as u64) {
             return Some(choice);
         }
+        if let IntCond::Eq | IntCond::Ne = condition
+            && let Some(differ) = self.fold_flags(Op::Xor, a, b)
+        {
+            return Some(self.icmp_imm(condition, differ, 0));
+        }
         let ty = self.ty(a);
         let both_fit = |bits| self.known_bits(a).fits(bits) && self.known_bits(b).fits(bits);
         if ty == Ty::B64 {

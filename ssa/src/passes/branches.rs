@@ -64,6 +64,8 @@ impl Branches {
         };
         // Inner branches come first. Only short blocks merge now, so that no node moves often.
         for &block in cfg.order().iter().rev() {
+            (0..editor.func.blocks[block].exit.edges().len())
+                .for_each(|side| editor.bypass_empty(block, side));
             while editor.merge_successor(block, MAX_ARM_NODES)
                 || editor.convert(block)
                 || editor.join_conditions(block)
@@ -99,6 +101,48 @@ impl Editor<'_> {
         }
         self.func.blocks[block].exit = self.absorb(block, next);
         true
+    }
+
+    /// Sends an edge past a block that only jumps on. That spares an arm or a join its masks.
+    fn bypass_empty(&mut self, block: Block, side: usize) {
+        let edges = self.func.blocks[block].exit.edges();
+        let (edge, empty) = (&edges[side], &self.func.blocks[edges[side].to]);
+        let Exit::Jump(onward) = &empty.exit else {
+            return;
+        };
+        let is_only_way = self.pred_counts[edge.to] == 1;
+        let stays_normal = match self.cfg.loop_headed_by(onward.to) {
+            Some(this) => {
+                is_only_way
+                    && self.cfg.loop_of(block) == Some(this)
+                    && self.cfg.loop_of(edge.to) == Some(this)
+            }
+            None => self.cfg.loop_headed_by(edge.to).is_none(),
+        };
+        // With several ways in, the next block cannot be using the empty one's parameters.
+        let is_possible = empty.nodes.is_empty()
+            && stays_normal
+            && self.pred_counts[onward.to] > 1
+            && edges.iter().all(|edge| edge.to != onward.to);
+        if !is_possible || !is_only_way && onward.args.len() > edge.args.len() + MAX_ARM_NODES {
+            return;
+        }
+        let passed = |&arg: &Value| match &self.func[arg] {
+            node if node.op == Op::Param && node.block == edge.to => edge.args[node.imm as usize],
+            _ => arg,
+        };
+        let direct = Edge {
+            to: onward.to,
+            args: onward.args.iter().map(passed).collect(),
+        };
+        let bypassed = edge.to;
+        self.pred_counts[direct.to] += usize::from(!is_only_way);
+        self.pred_counts[bypassed] -= 1;
+        self.func.blocks[block].exit.edges_mut()[side] = direct;
+        if is_only_way {
+            self.absorb(block, bypassed);
+        }
+        self.outcome.removed_block = true;
     }
 
     /// Moves the nodes of `from`, which nothing will lead to, and returns its exit.

@@ -51,7 +51,9 @@ impl Context<'_> {
             Op::Imul | Op::Umulhi | Op::Smulhi if !self.high_products.is_empty() => {
                 self.share_product(b, value)
             }
-            Op::Iadd if b.ty(value) == Ty::B64 => self.accumulate_product(b, value),
+            Op::Iadd if b.ty(value) == Ty::B64 => self
+                .accumulate_product(b, value)
+                .or_else(|| self.add_carries_first(b, value)),
             _ if op.is_access() => {
                 self.arrange_address(b, value);
                 None
@@ -189,6 +191,24 @@ impl Context<'_> {
         let (low, carried) = (b.lo(partial), b.hi(partial));
         let high = b.iadd(carried, cross);
         Some(b.pack(&[low, high]))
+    }
+
+    /// In `x * y + a + b`, adding the two dwords first spares extending each into a register pair.
+    fn add_carries_first(&mut self, b: &mut Builder, sum: Value) -> Option<Value> {
+        let (partial, last) = b.binary(Op::Iadd, sum)?;
+        let (x, y) = b
+            .binary(Op::Iadd, partial)
+            .filter(|_| self.may_absorb(b, partial))?;
+        let (product, first) = if b.func[x].op == Op::UmulWide {
+            (x, y)
+        } else {
+            (y, x)
+        };
+        b.zero_extended(first)
+            .and(b.zero_extended(last))
+            .filter(|_| b.func[product].op == Op::UmulWide)?;
+        let carries = b.iadd(first, last);
+        Some(b.iadd(product, carries))
     }
 
     fn contract(&mut self, b: &mut Builder, sum: Value) -> Option<Value> {
