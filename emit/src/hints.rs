@@ -1,7 +1,9 @@
 //! Adds the hints that change only speed: `s_clause` and `s_delay_alu`.
 
 use wavelift_isa::hazards::AluWait;
-use wavelift_isa::{Access, Class, Feature, Form, Inst, Op, Reg, Target, Traits};
+use wavelift_isa::{
+    Access, Class, Feature, Form, Implicit, Inst, Op, Operand, Reg, Target, Traits,
+};
 use wavelift_mir::{Code, Link, Placed};
 
 /// The pass that adds hints. Reusing one saves its allocations.
@@ -144,7 +146,7 @@ impl Delays {
                 return;
             }
         };
-        let (codes, ready_at) = self.dependences(halves, pipe, target);
+        let (codes, ready_at) = self.dependences(halves, pipe);
         if ready_at > self.clock {
             self.clock = ready_at;
             self.add_hint(codes, &halves[0], out);
@@ -157,9 +159,19 @@ impl Delays {
             ready_at: self.clock + u32::from(timing.latency),
         };
         for placed in halves {
-            for reg in placed.inst.writes(target) {
-                self.writes[reg.units()].fill(write);
+            for reg in placed
+                .inst
+                .results()
+                .iter()
+                .filter_map(|result| result.reg())
+            {
+                self.writes[reg.units()]
+                    .iter_mut()
+                    .for_each(|last| *last = write);
             }
+        }
+        for reg in info.implicit_writes.registers(target) {
+            self.writes[usize::from(reg.first)] = write;
         }
         let passes = if pipe != Pipe::Scalar && target.is_wave64() {
             2
@@ -175,32 +187,49 @@ impl Delays {
 
     /// The code of the nearest unfinished source on each pipe, or zero, and when all are ready.
     #[inline]
-    fn dependences(&self, halves: &[Placed], reader: Pipe, target: Target) -> ([u8; 3], u32) {
+    fn dependences(&self, halves: &[Placed], reader: Pipe) -> ([u8; 3], u32) {
         let (mut codes, mut ready_at) = ([0; 3], 0);
         let mut read = |reg: Reg| {
-            for write in self.writes[reg.units()]
-                .iter()
-                .filter(|write| write.ready_at > self.clock)
-            {
-                let back = self.started[write.pipe as usize] - write.number + 1;
-                let code = match write.pipe {
-                    // The scalar unit has an interlock of its own for vector results.
-                    Pipe::Vector if back <= 4 && reader != Pipe::Scalar => back,
-                    Pipe::Transcendental if back <= 3 => 4 + back,
-                    Pipe::Scalar => 8 + (write.ready_at - self.clock).min(3),
-                    _ => continue,
-                } as u8;
-                let old = &mut codes[write.pipe as usize];
-                if *old == 0 || (code < *old) != (write.pipe == Pipe::Scalar) {
-                    *old = code;
+            for unit in reg.units() {
+                let write = &self.writes[unit];
+                if write.ready_at > self.clock && self.name(write, reader, &mut codes) {
+                    ready_at = ready_at.max(write.ready_at);
                 }
-                ready_at = ready_at.max(write.ready_at);
             }
         };
         for placed in halves {
-            placed.inst.reads(target).for_each(&mut read);
+            for source in placed.inst.sources() {
+                if let Operand::Reg(reg) = *source
+                    && !reg.is_null()
+                {
+                    read(reg);
+                }
+            }
+        }
+        if reader != Pipe::Scalar {
+            read(Reg::EXEC.dword(0));
+        } else if halves[0].inst.info().implicit_reads.contains(Implicit::SCC) {
+            read(Reg::SCC);
         }
         (codes, ready_at)
+    }
+
+    /// Puts an unfinished write in `codes`, and gives whether a hint can name it.
+    #[inline(never)]
+    fn name(&self, write: &Write, reader: Pipe, codes: &mut [u8; 3]) -> bool {
+        let back = self.started[write.pipe as usize] - write.number + 1;
+        let code = match write.pipe {
+            // The scalar unit has an interlock of its own for vector results.
+            Pipe::Vector if back <= 4 && reader != Pipe::Scalar => back,
+            Pipe::Transcendental if back <= 3 => 4 + back,
+            Pipe::Scalar => 8 + (write.ready_at - self.clock).min(3),
+            _ => return false,
+        } as u8;
+        let old = &mut codes[write.pipe as usize];
+        if *old == 0 || (code < *old) != (write.pipe == Pipe::Scalar) {
+            *old = code;
+        }
+        true
     }
 
     fn add_hint(&mut self, codes: [u8; 3], before: &Placed, out: &mut Vec<Placed>) {

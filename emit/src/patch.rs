@@ -2,8 +2,12 @@
 //! function, and splicing in what the last visit to each place asked for.
 
 use wavelift_isa::flow::{Solver, State};
-use wavelift_isa::{Inst, Traits};
+use wavelift_isa::{Form, Inst, Traits};
 use wavelift_mir::{Code, Link, Placed, Span};
+
+/// What a back edge brings is mostly forgotten within this many instructions. A region ends there,
+/// so that the rest of a long loop need not be visited again.
+const LOOP_TOP: u32 = 10;
 
 /// The instructions to insert, each with the index of the one that it goes before.
 #[derive(Debug, Default)]
@@ -45,6 +49,8 @@ pub(crate) struct Patcher<S> {
     regions: Vec<u32>,
     /// For each region that starts an innermost loop, the end of the loop; otherwise zero.
     loop_ends: Vec<u32>,
+    /// The same for each block.
+    block_loop_ends: Vec<u32>,
     /// Where each region's insertions are in the list.
     patches: Vec<Span>,
     insertions: Insertions,
@@ -118,13 +124,13 @@ impl<S: State> Patcher<S> {
             starts,
             regions,
             loop_ends,
+            block_loop_ends,
             ..
         } = self;
         regions.clear();
         regions.resize(code.block_starts.len(), 0);
-        // For now this is indexed by block.
-        loop_ends.clear();
-        loop_ends.resize(code.block_starts.len() + 1, 0);
+        block_loop_ends.clear();
+        block_loop_ends.resize(code.block_starts.len(), 0);
         let (mut has_placeholders, mut last_header) = (false, 0);
         for (index, placed) in code.insts.iter().enumerate() {
             match placed.link {
@@ -132,7 +138,7 @@ impl<S: State> Patcher<S> {
                     regions[block as usize] = TARGET;
                     if code.block_starts[block as usize] as usize <= index && block >= last_header {
                         last_header = block;
-                        loop_ends[block as usize + 1] = index as u32 + 1;
+                        block_loop_ends[block as usize] = index as u32 + 1;
                     }
                 }
                 Link::Drain(_) => has_placeholders = true,
@@ -141,12 +147,24 @@ impl<S: State> Patcher<S> {
         }
         starts.clear();
         starts.push(0);
+        loop_ends.clear();
+        loop_ends.push(0);
         for (block, &start) in code.block_starts.iter().enumerate() {
             if regions[block] == TARGET && block > 0 {
-                loop_ends[starts.len()] = loop_ends[block + 1];
                 starts.push(start);
+                loop_ends.push(block_loop_ends[block]);
             }
             regions[block] = starts.len() as u32 - 1;
+            let end = code
+                .block_starts
+                .get(block + 1)
+                .map_or(code.insts.len() as u32, |&end| end);
+            if block_loop_ends[block] > start + 4 * LOOP_TOP && end > start + LOOP_TOP {
+                let is_second_half =
+                    code.insts[(start + LOOP_TOP) as usize].inst.form == Form::DualY;
+                starts.push(start + LOOP_TOP - u32::from(is_second_half));
+                loop_ends.push(0);
+            }
         }
         has_placeholders
     }

@@ -25,7 +25,7 @@ mod timing;
 pub mod waits;
 
 pub use codec::{
-    DecodeError, Decoded, EncodeError, Illegal, can_pair, decode, disassemble, encode, encode_dual,
+    DecodeError, Decoded, EncodeError, Illegal, can_pair, operands_can_pair, decode, disassemble, encode, encode_dual,
 };
 pub use feature::Feature;
 pub use info::{

@@ -2,6 +2,7 @@
 
 use wavelift_isa::{
     Capabilities, Class, Feature, Form, Implicit, Inst, Reg, Target, Traits, can_pair,
+    operands_can_pair,
 };
 use wavelift_mir::{Code, Link, Placed};
 
@@ -202,11 +203,25 @@ fn arrange(target: Target, insts: [&Inst; 2], summaries: [&Summary; 2]) -> Optio
     };
     let (x, y) = [(0, 1), (1, 0)].into_iter().find(|&(x, y)| can_be(x, y))?;
     let (x, y) = (*insts[x], *insts[y]);
+    // The second source must stay a VGPR.
+    let commuted = |mut inst: Inst| {
+        inst.op = inst
+            .info()
+            .commuted
+            .filter(|_| inst.operands[1].is_vgpr() && inst.operands[2].is_vgpr())?;
+        inst.operands.swap(1, 2);
+        target
+            .capabilities(inst.op)
+            .contains(Capabilities::DUAL_Y)
+            .then_some(inst)
+    };
     let attempt = |x: Inst, y: Inst| {
         let halves = [x.with_form(Form::DualX), y.with_form(Form::DualY)];
-        can_pair(target, &halves[0], &halves[1]).then_some(halves)
+        let fits = operands_can_pair(target, &x, &y);
+        debug_assert!(!fits || can_pair(target, &halves[0], &halves[1]));
+        fits.then_some(halves)
     };
     attempt(x, y)
-        .or_else(|| attempt(x, y.commuted(target)?))
-        .or_else(|| attempt(x.commuted(target)?, y))
+        .or_else(|| attempt(x, commuted(y)?))
+        .or_else(|| attempt(commuted(x)?, y))
 }

@@ -13,7 +13,7 @@ pub(crate) mod wave;
 mod wide;
 
 use wavelift_isa::waits::{Caution, FlatReach};
-use wavelift_isa::{Class, Reg, Target, Traits};
+use wavelift_isa::{Class, Feature, Reg, Target, Traits};
 
 pub(crate) use access::Resource;
 pub(crate) use budget::RegisterBudget;
@@ -170,7 +170,10 @@ impl<'a> Machine<'a> {
         }
         if decoded.uses_counters {
             let inst = &decoded.instructions()[0];
-            let reach = if std::mem::take(&mut self.reached_lds) {
+            // A flat access raises both counters wherever it goes. Only code that has no other
+            // way to reach global memory leaves the LDS counter out.
+            let reached_lds = std::mem::take(&mut self.reached_lds);
+            let reach = if reached_lds || self.target.has(Feature::GlobalInsts) {
                 FlatReach::Any
             } else {
                 FlatReach::Memory

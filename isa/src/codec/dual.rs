@@ -106,6 +106,19 @@ pub fn can_pair(target: Target, x: &Inst, y: &Inst) -> bool {
         && pack(target, x, y).is_ok()
 }
 
+/// The part of [`can_pair`] that is left when both are known to be legal in their short forms and
+/// to have VOPD opcodes: whether their registers and literals fit in one instruction.
+#[inline]
+pub fn operands_can_pair(target: Target, x: &Inst, y: &Inst) -> bool {
+    let literal = |inst: &Inst| {
+        inst.operands[1..4]
+            .iter()
+            .copied()
+            .find(|source| matches!(source, Operand::Literal(_)))
+    };
+    check_ports(target, x, y).is_ok() && literal(x).zip(literal(y)).is_none_or(|(a, b)| a == b)
+}
+
 /// The opcodes of the two halves.
 pub(super) fn identify(word: u32) -> [u32; 2] {
     [bits(word, 22, 4), bits(word, 17, 5)]

@@ -15,7 +15,7 @@ mod scalar;
 mod vector;
 
 pub use decode::{Decoded, decode, disassemble};
-pub use dual::{can_pair, encode_dual};
+pub use dual::{can_pair, encode_dual, operands_can_pair};
 pub use error::{DecodeError, EncodeError, Illegal};
 pub(crate) use memory::{LDS_OPCODE_BIT, reverses_data};
 pub(crate) use vector::{

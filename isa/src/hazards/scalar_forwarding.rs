@@ -2,8 +2,8 @@
 //! give a later reader the old value. On GFX11 in wave64 that holds for lane masks, until they are
 //! next written. On GFX12 it holds for both registers of any pair that was ever read.
 
-use super::{AluWait, Hazards, Rule, registers, scalar_bits, scalar_set};
-use crate::{Class, Generation, Implicit, Inst, Reg, Target, Type};
+use super::{AluWait, Hazards, Rule, scalar_bits};
+use crate::{Class, Generation, Implicit, Inst, Operand, Reg, Target, Type};
 
 /// SGPRs, VCC and TTMPs. M0 and EXEC are safe.
 const AFFECTED: u128 = (1 << Reg::M0.first) - 1;
@@ -26,13 +26,20 @@ pub(super) struct Scalars {
 
 /// The affected registers among `operands`, and VCC if it is `implicit`.
 #[inline]
-fn affected(operands: &[crate::Operand], implicit: Implicit, target: Target) -> u128 {
-    let vcc = if implicit.contains(Implicit::VCC) {
+fn affected(operands: &[Operand], implicit: Implicit, target: Target) -> u128 {
+    let mut set = if implicit.contains(Implicit::VCC) {
         scalar_bits(target.vcc())
     } else {
         0
     };
-    (scalar_set(registers(operands)) | vcc) & AFFECTED
+    for operand in operands {
+        if let Operand::Reg(reg) = *operand
+            && reg.first < Reg::M0.first
+        {
+            set |= scalar_bits(reg);
+        }
+    }
+    set
 }
 
 impl Scalars {
@@ -65,6 +72,9 @@ impl Scalars {
     fn check_reads(&self, inst: &Inst, target: Target, found: &mut Hazards) {
         let info = inst.info();
         let mut read = affected(inst.sources(), info.implicit_reads, target);
+        if read & (self.by_salu | self.by_valu) == 0 {
+            return;
+        }
         let mut rule = Rule::MaskRewritten;
         if target.generation() == Generation::Gfx12 {
             rule = Rule::SgprRewritten;
@@ -134,9 +144,11 @@ impl Scalars {
         let written = || affected(inst.results(), info.implicit_writes, target);
         match info.class {
             Class::Valu => {
-                let pairs = read();
-                let pairs = (pairs | pairs >> 1) & EVEN;
-                self.exposed |= pairs | pairs << 1;
+                let new = read() & !self.exposed;
+                if new != 0 {
+                    let pairs = (new | new >> 1) & EVEN;
+                    self.exposed |= pairs | pairs << 1;
+                }
                 self.record(written() & (self.exposed | self.inherited), true);
             }
             Class::Salu | Class::Control => {
@@ -157,6 +169,9 @@ impl Scalars {
 
     #[inline]
     fn record(&mut self, written: u128, is_valu: bool) {
+        if written == 0 {
+            return;
+        }
         let (set, other) = if is_valu {
             (&mut self.by_valu, &mut self.by_salu)
         } else {

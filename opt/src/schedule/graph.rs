@@ -4,53 +4,15 @@
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use wavelift_isa::{Access, Class, Implicit, Op, Reg, Target, Traits, hazards};
-use wavelift_mir::{Bank, Function, Inst, Memory, Opcode, Operand};
+use wavelift_isa::hazards::Reader;
+use wavelift_isa::{Implicit, Target};
+use wavelift_mir::{Function, Inst, Opcode, Operand};
 
+use super::facts::{Facts, SPECIALS};
 use super::memory::Accesses;
 use super::pressure::{Liveness, Pressure};
 
 const NONE: u32 = u32::MAX;
-
-/// Whether nothing may move across `inst`.
-#[inline]
-pub fn is_boundary(function: &Function, inst: &Inst) -> bool {
-    match inst.opcode {
-        Opcode::Pack | Opcode::SymbolAddress(_) => {}
-        Opcode::Hardware(op) => {
-            let info = op.info();
-            let is_access = !matches!(info.access, Access::None | Access::Cache);
-            if info.class == Class::Control
-                || info.access == Access::Cache
-                || !is_access && info.is(Traits::SIDE_EFFECT | Traits::INDEXED)
-                || info
-                    .implicit_writes
-                    .intersects(Implicit::EXEC | Implicit::MODE | Implicit::FLAT_SCRATCH)
-                || inst.memory == Memory::Ordered
-            {
-                return true;
-            }
-        }
-        _ => return true,
-    }
-    // A whole-wave register is defined many times, and no reader may cross a definition.
-    function.results(inst).iter().any(|result| match *result {
-        Operand::Fixed(reg) => !reg.is_null() && special(reg).is_empty(),
-        Operand::Virtual { reg, .. } => function.classes[reg].bank == Bank::WholeWave,
-        _ => false,
-    })
-}
-
-/// The special register that `reg` is part of, among those that a region may write.
-#[inline]
-fn special(reg: Reg) -> Implicit {
-    match reg {
-        Reg::SCC => Implicit::SCC,
-        Reg::M0 => Implicit::M0,
-        _ if reg.overlaps(Reg::VCC) || reg == Reg::VCCZ => Implicit::VCC,
-        _ => Implicit::NONE,
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
@@ -135,10 +97,12 @@ impl Graph {
         self.region = 0;
     }
 
+    /// Makes the graph of the instructions `region`. `facts` has an entry for each of the function's.
     pub fn build(
         &mut self,
         target: Target,
         function: &Function,
+        facts: &[Facts],
         region: Range<usize>,
         liveness: &Liveness,
     ) {
@@ -149,26 +113,25 @@ impl Graph {
         self.accesses.clear();
         self.region += 1;
         let end = region.end as u32;
-        let insts = &function.insts[region];
-        self.order_specials(target, function, insts);
+        let (insts, facts) = (&function.insts[region.clone()], &facts[region]);
+        self.order_specials(facts);
         let mut orderings = 0;
-        for (node, inst) in (0..).zip(insts) {
-            self.nodes.push(self.new_node(inst, target));
-            self.add_values(function, inst, end, liveness, target);
+        for (node, (inst, facts)) in (0..).zip(insts.iter().zip(facts)) {
+            self.push_node(facts, facts.is_memory && inst.results > 0);
+            let reader = match inst.opcode {
+                Opcode::Hardware(op) if inst.form.is_dpp() => Reader::of(op, inst.form, target),
+                _ => facts.reader,
+            };
+            self.add_values(function, inst, reader, end, liveness);
             while let Some(&(_, from)) =
                 self.orderings.get(orderings).filter(|&&(to, _)| to == node)
             {
-                let latency = if self.nodes[from as usize].is_load {
-                    0
-                } else {
-                    self.nodes[from as usize].latency
-                };
+                let earlier = &self.nodes[from as usize];
+                let latency = if earlier.is_load { 0 } else { earlier.latency };
                 link(&mut self.nodes, &mut self.edges, from, latency, true);
                 orderings += 1;
             }
-            if let Opcode::Hardware(op) = inst.opcode
-                && op.info().class.is_memory()
-            {
+            if let (true, Opcode::Hardware(op)) = (facts.is_memory, inst.opcode) {
                 let Self {
                     accesses,
                     nodes,
@@ -181,33 +144,22 @@ impl Graph {
                 });
             }
         }
-        self.nodes.push(self.new_node(&insts[0], target));
+        self.push_node(&Facts::default(), false);
     }
 
     #[inline]
-    fn new_node(&self, inst: &Inst, target: Target) -> Node {
-        let (issue, latency, is_load) = match inst.opcode {
-            Opcode::Hardware(op) => {
-                let (issue, latency) = cost(op, target);
-                (
-                    issue,
-                    latency,
-                    op.info().class.is_memory() && inst.results > 0,
-                )
-            }
-            _ => (0, 0, false),
-        };
-        Node {
+    fn push_node(&mut self, facts: &Facts, is_load: bool) {
+        self.nodes.push(Node {
             first_edge: self.edges.len() as u32,
             first_read: self.reads.len() as u32,
             last_out: NONE,
             defines: Pressure::default(),
-            issue,
-            latency,
+            issue: facts.issue,
+            latency: facts.latency,
             is_load,
-            is_valu: matches!(inst.opcode, Opcode::Hardware(op) if op.info().class == Class::Valu),
+            is_valu: facts.is_valu,
             follows_store: false,
-        }
+        });
     }
 
     /// Records the virtual registers that the newest node reads and writes.
@@ -216,18 +168,17 @@ impl Graph {
         &mut self,
         function: &Function,
         inst: &Inst,
+        reader: Reader,
         end: u32,
         liveness: &Liveness,
-        target: Target,
     ) {
         let node = self.nodes.len() as u32 - 1;
         let (results, sources) =
             function.operands[inst.operands.range()].split_at(inst.results as usize);
-        let reader = match inst.opcode {
-            Opcode::Hardware(op) => hazards::Reader::of(op, inst.form, target),
-            _ => hazards::Reader::default(),
-        };
-        for reg in sources.iter().filter_map(|source| source.reg()) {
+        for source in sources {
+            let Operand::Virtual { reg, .. } = *source else {
+                continue;
+            };
             let interval = liveness.interval(reg);
             let slot = &mut self.slots[reg.index()];
             if slot.region != self.region {
@@ -237,41 +188,43 @@ impl Graph {
                     value: NONE,
                 };
             }
-            if slot.definition != NONE {
-                let latency = self.nodes[slot.definition as usize].latency;
-                let is_valu = self.nodes[slot.definition as usize].is_valu;
-                let distance = if is_valu {
+            if let Some(definition) = self.nodes.get(slot.definition as usize) {
+                let distance = if definition.is_valu {
                     reader.distance(interval.size.scalar > 0)
                 } else {
                     0
                 };
+                let latency = definition.latency.max(distance.into());
                 link(
                     &mut self.nodes,
                     &mut self.edges,
                     slot.definition,
-                    latency.max(distance.into()),
+                    latency,
                     true,
                 );
             }
             if interval.end > end {
                 continue;
             }
-            if slot.value == NONE {
-                slot.value = self.values.len() as u32;
-                self.values.push(Value {
-                    size: interval.size,
-                    readers: 0,
-                    passed: 0,
-                    last_reader: NONE,
-                });
+            match self.values.get_mut(slot.value as usize) {
+                Some(value) if value.last_reader == node => continue,
+                Some(value) => (value.readers, value.last_reader) = (value.readers + 1, node),
+                None => {
+                    slot.value = self.values.len() as u32;
+                    self.values.push(Value {
+                        size: interval.size,
+                        readers: 1,
+                        passed: 0,
+                        last_reader: node,
+                    });
+                }
             }
-            let value = &mut self.values[slot.value as usize];
-            if std::mem::replace(&mut value.last_reader, node) != node {
-                value.readers += 1;
-                self.reads.push(slot.value);
-            }
+            self.reads.push(slot.value);
         }
-        for reg in results.iter().filter_map(|result| result.reg()) {
+        for result in results {
+            let Operand::Virtual { reg, .. } = *result else {
+                continue;
+            };
             self.slots[reg.index()] = Slot {
                 region: self.region,
                 definition: node,
@@ -286,40 +239,29 @@ impl Graph {
     }
 
     /// Fills `orderings` with what SCC, VCC and M0 demand, as (later, earlier), sorted.
-    fn order_specials(&mut self, target: Target, function: &Function, insts: &[Inst]) {
+    fn order_specials(&mut self, facts: &[Facts]) {
         self.orderings.clear();
-        for (node, inst) in (0..).zip(insts) {
-            let (mut reads, mut writes) = match inst.opcode {
-                Opcode::Hardware(op) => (target.implicit_reads(op), op.info().implicit_writes),
-                Opcode::SymbolAddress(_) => (Implicit::NONE, Implicit::SCC),
-                _ => (Implicit::NONE, Implicit::NONE),
-            };
-            for (index, operand) in (0..).zip(&function.operands[inst.operands.range()]) {
-                if let Operand::Fixed(reg) = *operand {
-                    // A write may be of a part, so it counts as a read too.
-                    reads |= special(reg);
-                    if index < inst.results {
-                        writes |= special(reg);
-                    }
-                }
-            }
-            if !(reads | writes).intersects(Implicit::SCC | Implicit::VCC | Implicit::M0) {
-                continue;
-            }
-            for (special, bit) in
-                self.specials
-                    .iter_mut()
-                    .zip([Implicit::SCC, Implicit::VCC, Implicit::M0])
-            {
-                if reads.contains(bit) {
+        let mut used = Implicit::NONE;
+        for (node, facts) in (0..)
+            .zip(facts)
+            .filter(|(_, facts)| !(facts.reads | facts.writes).is_empty())
+        {
+            used |= facts.reads | facts.writes;
+            for (special, bit) in self.specials.iter_mut().zip(SPECIALS) {
+                if facts.reads.contains(bit) {
                     special.read(node, &mut self.orderings);
                 }
-                if writes.contains(bit) {
+                if facts.writes.contains(bit) {
                     special.write(node, &mut self.orderings);
                 }
             }
         }
-        for special in &mut self.specials {
+        for (special, _) in self
+            .specials
+            .iter_mut()
+            .zip(SPECIALS)
+            .filter(|(_, bit)| used.contains(*bit))
+        {
             // Whatever follows the region may read it.
             special.settle(&mut self.orderings);
             special.source = None;
@@ -435,20 +377,5 @@ impl Special {
                 .map(|&reader| (node, reader)),
         );
         self.writers.push(node);
-    }
-}
-
-/// The issue slots that `op` takes, and those until its result is worth asking for.
-#[inline]
-fn cost(op: Op, target: Target) -> (u16, u16) {
-    let (info, timing) = (op.info(), target.timing(op));
-    match info.class {
-        // The table has the best case, and a queue is likely.
-        Class::Smem | Class::Ds => (1, 3 * timing.latency),
-        Class::Valu => match hazards::result_distance(op, target) {
-            Some(distance) => (1, distance.into()),
-            None => (timing.issue, timing.latency),
-        },
-        _ => (timing.issue, timing.latency),
     }
 }

@@ -5,6 +5,7 @@
 //! waves, regions are reordered to lower it. That fixes the occupancy. Then the registers that are
 //! free at that occupancy are spent on hiding latency.
 
+mod facts;
 mod graph;
 mod latency;
 mod memory;
@@ -16,6 +17,7 @@ use std::ops::Range;
 use wavelift_isa::Target;
 use wavelift_mir::{Function, Inst};
 
+use facts::{FactTable, Facts};
 use graph::Graph;
 use pressure::{Liveness, Pressure};
 
@@ -25,6 +27,9 @@ const HEADROOM_DIVISOR: u32 = 8;
 /// The scheduling pass. Reusing one saves its allocations.
 #[derive(Debug, Default)]
 pub struct Scheduler {
+    table: FactTable,
+    /// The facts of each instruction.
+    facts: Vec<Facts>,
     liveness: Liveness,
     graph: Graph,
     latency: latency::ListScheduler,
@@ -36,6 +41,8 @@ pub struct Scheduler {
 impl Scheduler {
     /// Reorders the instructions of `function`.
     pub fn run(&mut self, target: Target, function: &mut Function) {
+        self.table.set_target(target);
+        self.gather_facts(target, function);
         self.find_regions(function);
         if self.regions.is_empty() {
             return;
@@ -66,8 +73,13 @@ impl Scheduler {
             }));
         }
         for region in &self.regions {
-            self.graph
-                .build(target, function, region.clone(), &self.liveness);
+            self.graph.build(
+                target,
+                function,
+                &self.facts,
+                region.clone(),
+                &self.liveness,
+            );
             let order = self.latency.order(
                 &mut self.graph,
                 self.liveness.profile_mut(region.clone()),
@@ -77,12 +89,22 @@ impl Scheduler {
         }
     }
 
+    fn gather_facts(&mut self, target: Target, function: &Function) {
+        self.facts.clear();
+        self.facts.extend(
+            function
+                .insts
+                .iter()
+                .map(|inst| self.table.get(function, inst, target)),
+        );
+    }
+
     fn find_regions(&mut self, function: &Function) {
         self.regions.clear();
         for block in function.blocks.values() {
             let Range { mut start, end } = block.insts.range();
             for index in block.insts.range().chain([end]) {
-                if index == end || graph::is_boundary(function, &function.insts[index]) {
+                if index == end || self.facts[index].is_boundary {
                     if index - start > 2 {
                         self.regions.push(start..index);
                     }
@@ -106,8 +128,13 @@ impl Scheduler {
             if peak.vector <= limit.vector {
                 continue;
             }
-            self.graph
-                .build(target, function, region.clone(), &self.liveness);
+            self.graph.build(
+                target,
+                function,
+                &self.facts,
+                region.clone(),
+                &self.liveness,
+            );
             reorder(&mut self.relief, &mut self.graph);
             let new_peak = self
                 .graph
@@ -122,6 +149,7 @@ impl Scheduler {
             }
         }
         if changed {
+            self.gather_facts(target, function);
             self.liveness.compute(target, function);
         }
     }
@@ -137,6 +165,9 @@ fn limit_for(target: Target, waves: u32) -> Pressure {
 }
 
 fn permute(insts: &mut [Inst], order: &[u32], spare: &mut Vec<Inst>) {
+    if order.is_sorted() {
+        return;
+    }
     spare.clear();
     spare.extend(order.iter().map(|&index| insts[index as usize]));
     insts.copy_from_slice(spare);

@@ -145,33 +145,34 @@ impl Liveness {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, results: &[Operand], start: u32) {
-        for reg in results.iter().filter_map(|result| result.reg()) {
-            let interval = &mut self.intervals[reg.index()];
-            interval.start = interval.start.min(start);
+        for result in results {
+            if let Operand::Virtual { reg, .. } = *result {
+                let interval = &mut self.intervals[reg.index()];
+                interval.start = interval.start.min(start);
+            }
         }
     }
 
-    #[inline]
-    fn read(&mut self, sources: &[Operand], plain_end: u32) {
-        for reg in sources.iter().filter_map(|source| source.reg()) {
+    #[inline(always)]
+    fn read(&mut self, sources: &[Operand], end: u32) {
+        let innermost = self.loops.last().map(|innermost| innermost.start);
+        for source in sources {
+            let Operand::Virtual { reg, .. } = *source else {
+                continue;
+            };
             let interval = &mut self.intervals[reg.index()];
-            if interval.end > plain_end {
+            if interval.end > end {
                 continue;
             }
-            let mut end = plain_end;
-            if self
-                .loops
-                .last()
-                .is_some_and(|innermost| interval.start <= innermost.start)
-            {
+            interval.end = end;
+            if innermost.is_some_and(|start| interval.start <= start) {
                 let outermost = self
                     .loops
                     .partition_point(|around| around.start < interval.start);
-                end = end.max(self.loops[outermost].end + 1);
+                interval.end = end.max(self.loops[outermost].end + 1);
             }
-            interval.end = end;
         }
     }
 

@@ -21,6 +21,7 @@ mod rank;
 mod rewrite;
 mod rotate;
 mod simplify;
+mod sink;
 mod slots;
 mod strength;
 mod trip_count;
@@ -63,6 +64,7 @@ pub struct Optimizer {
     ranks: rank::Ranks,
     branches: branches::Branches,
     merge: merge::Merge,
+    sink: sink::Sink,
     hoist: hoist::Hoist,
     strength: strength::Strength,
     expands_divisions: bool,
@@ -111,6 +113,8 @@ impl Optimizer {
         invariant::run(func, &self.cfg);
         self.remove_branches(target, func)?;
         self.fit_to_hardware(target, func);
+        self.sink.run(func, &self.cfg);
+        checkpoint("sinking", func);
         Ok(())
     }
 
