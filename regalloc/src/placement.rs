@@ -14,6 +14,9 @@ use crate::regset::RegSet;
 use crate::timeline::Timeline;
 use crate::webs::Web;
 
+/// Filling a timeline costs about as much as going through all webs this often.
+const QUERIES_WITHOUT_TIMELINE: u32 = 24;
+
 /// The registers of one file that values may have.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Room {
@@ -55,6 +58,8 @@ pub(crate) struct Placement {
     timeline: Timeline,
     /// Whether `timeline` describes `numbers`.
     has_timeline: bool,
+    /// How often it has been asked what is taken.
+    queries: u32,
     /// Where each tuple of the pools lies.
     homes: Vec<Option<u8>>,
     order: Vec<u64>,
@@ -68,6 +73,7 @@ impl Placement {
         self.numbers.clear();
         self.used = RegSet::EMPTY;
         self.has_timeline = false;
+        self.queries = 0;
     }
 
     /// The most dwords that are live at once, and the most that are live across a call.
@@ -284,8 +290,30 @@ impl Placement {
 
     /// The registers that hold something at a position.
     pub fn taken_at(&mut self, position: u32, live: &Liveness, webs: &[Web]) -> RegSet {
-        self.fill_timeline(live, webs);
-        self.timeline.taken_at(position)
+        self.queries += 1;
+        if self.has_timeline || self.queries > QUERIES_WITHOUT_TIMELINE {
+            self.fill_timeline(live, webs);
+            return self.timeline.taken_at(position);
+        }
+        let mut taken = RegSet::EMPTY;
+        let placed = self
+            .members
+            .iter()
+            .zip(&self.numbers)
+            .filter_map(|(&web, &number)| Some((&webs[web as usize], u32::from(number?))));
+        for (web, number) in placed.filter(|(web, _)| (web.start..web.end).contains(&position)) {
+            for (number, dword) in (number..).zip(web.columns()) {
+                if live
+                    .ranges
+                    .of(dword)
+                    .iter()
+                    .any(|range| (range.start..range.end).contains(&position))
+                {
+                    taken.insert(number);
+                }
+            }
+        }
+        taken
     }
 }
 

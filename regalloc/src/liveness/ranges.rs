@@ -24,6 +24,7 @@ struct List {
 pub(crate) struct Ranges {
     arena: Vec<Range>,
     lists: Vec<List>,
+    moving: Vec<Range>,
 }
 
 impl Ranges {
@@ -109,20 +110,28 @@ impl Ranges {
                 .resize(at + list.capacity as usize, Range::default());
             list.at = at as u32;
         }
-        for index in source.at..source.at + source.len {
-            let mut range = self.arena[index as usize];
-            let (room, len) = (&mut self.arena[list.at as usize..], list.len as usize);
-            let same = overlapping(&room[..len], &range);
-            if !same.is_empty() {
-                range.start = range.start.min(room[same.start].start);
-                range.end = range.end.max(room[same.end - 1].end);
+        // Only what lies after the first new range has to move, and webs mostly grow at their ends.
+        let (start, incoming) = (
+            list.at as usize,
+            source.at as usize..(source.at + source.len) as usize,
+        );
+        let own = &self.arena[start..start + list.len as usize];
+        let kept = overlapping(own, &self.arena[incoming.start]).start;
+        self.moving.clear();
+        self.moving.extend_from_slice(&own[kept..]);
+        self.moving.extend_from_slice(&self.arena[incoming]);
+        self.moving.sort_by_key(|range| range.start);
+        let mut end = start + kept;
+        for &range in &self.moving {
+            match self.arena[start..end].last_mut() {
+                Some(last) if range.start < last.end => last.end = last.end.max(range.end),
+                _ => {
+                    self.arena[end] = range;
+                    end += 1;
+                }
             }
-            if same.end < len {
-                room.copy_within(same.end..len, same.start + 1);
-            }
-            room[same.start] = range;
-            list.len = list.len + 1 - same.len() as u32;
         }
+        list.len = (end - start) as u32;
         self.lists[into as usize] = list;
     }
 }

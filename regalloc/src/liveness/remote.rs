@@ -119,7 +119,7 @@ impl Walk {
         if home != NONE && !self.reached.is_empty() {
             self.reach(home, graph.end(home));
         }
-        self.reached.sort_unstable();
+        self.sort_reached();
         self.found.clear();
         for &block in &self.reached {
             let (start, end) = (
@@ -131,6 +131,20 @@ impl Walk {
                 _ => self.found.push((start, end)),
             }
         }
+    }
+
+    fn sort_reached(&mut self) {
+        let bounds = (u32::MAX, 0);
+        let (first, last) = self.reached.iter().fold(bounds, |(first, last), &block| {
+            (block.min(first), block.max(last))
+        });
+        // The blocks are nearly always close together, and then their marks are a sorted list already.
+        if last.saturating_sub(first) as usize >= 4 * self.reached.len() {
+            return self.reached.sort_unstable();
+        }
+        self.reached.clear();
+        self.reached
+            .extend((first..last + 1).filter(|&block| self.ends[block as usize] != 0));
     }
 
     #[inline]
