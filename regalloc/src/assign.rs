@@ -121,6 +121,8 @@ pub(crate) struct Assignment {
     pools: Pools,
     slots: Slots,
     vcc: Vcc,
+    /// The parity of many VGPRs matters.
+    has_pairs: bool,
 }
 
 impl Assignment {
@@ -134,6 +136,8 @@ impl Assignment {
         let Request { target, spills, .. } = request;
         self.places.live.compute(func, &spills.files, rules, target);
         self.places.webs.build(func, &mut self.places.live, target);
+        self.has_pairs =
+            crate::pairing::choose_parities(func, &mut self.places.webs, rules, target);
         let scratch = crate::frame::has_own_scratch(func) || spills.any_in_memory;
         let entry = KernelEntry::new(target, func, scratch);
         let mut passed = [0, entry.layout.vgprs, 0];
@@ -233,7 +237,8 @@ impl Assignment {
             room,
         };
         // Every AGPR that is not needed is taken from the VGPRs.
-        let may_spread = !budget.conventional && file != File::Agpr;
+        let may_spread =
+            !budget.conventional && file != File::Agpr && !(file == File::Vgpr && self.has_pairs);
         if !(may_spread && placement.side_by_side(problem, budget.goal(file, 1, other))) {
             let (peak, across_calls) = placement.peaks(&self.places.live, &self.places.webs.list);
             if peak > room.available.len() || across_calls > room.across_calls.len() {

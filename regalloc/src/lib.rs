@@ -19,6 +19,7 @@ mod entry;
 mod frame;
 mod layout;
 mod liveness;
+mod pairing;
 mod place;
 mod placement;
 mod pools;

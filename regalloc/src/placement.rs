@@ -212,19 +212,19 @@ impl Placement {
             let web = &webs[index as usize];
             let fits = self.fitting(web, web.alignment(problem.target), live, room);
             let good = fits & RegSet::below((goal + 1).saturating_sub(web.dwords.into()));
+            let suited = with_parity(good, web.is_odd.filter(|_| order == Order::Tuples));
             let home = pools
                 .tuple(index)
                 .filter(|_| order == Order::Tuples)
                 .map(|tuple| &mut self.homes[tuple as usize]);
             let wishes = [
-                web.hint.map(u32::from),
-                home.as_deref().and_then(|home| home.map(u32::from)),
+                (web.hint.map(u32::from), good),
+                (home.as_deref().and_then(|home| home.map(u32::from)), suited),
             ];
             let wished = wishes
                 .into_iter()
-                .flatten()
-                .find(|&number| good.contains(number));
-            let cheap = || (good & room.cheap.runs(web.dwords.into(), 1)).first();
+                .find_map(|(wish, among)| wish.filter(|&number| among.contains(number)));
+            let cheap = || (suited & room.cheap.runs(web.dwords.into(), 1)).first();
             let Some(number) = wished.or_else(cheap).or_else(|| fits.first()) else {
                 continue;
             };
@@ -314,6 +314,14 @@ impl Placement {
             }
         }
         taken
+    }
+}
+
+fn with_parity(numbers: RegSet, is_odd: Option<bool>) -> RegSet {
+    match is_odd {
+        None => numbers,
+        Some(false) => numbers & RegSet::multiples_of(2),
+        Some(true) => numbers & !RegSet::multiples_of(2),
     }
 }
 

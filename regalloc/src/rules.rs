@@ -1,6 +1,8 @@
 //! What each hardware operation demands of its registers.
 
-use wavelift_isa::{Access, Banks, Class, Feature, Implicit, Op, Reg, Target, Traits, Type};
+use wavelift_isa::{
+    Access, Banks, Capabilities, Class, Feature, Implicit, Op, Reg, Target, Traits, Type,
+};
 use wavelift_mir::{Function, Inst, Opcode, Operand};
 
 use crate::shorten;
@@ -20,6 +22,8 @@ pub(crate) struct Rule {
     pub addend: u8,
     /// The result arrives later, so whatever overwrites a part of it has to wait.
     pub loads: bool,
+    /// It can be half of a VOPD pair, perhaps in its accumulating form.
+    pub pairs: bool,
     pub reads_vcc: bool,
     pub writes_vcc: bool,
     pub writes_exec: bool,
@@ -31,6 +35,9 @@ impl Rule {
         let mut rule = Rule {
             operands: info.operands.len() as u8,
             loads: info.class.is_memory() && info.access != Access::None,
+            pairs: target
+                .capabilities(shorten::accumulating_form(op, target).unwrap_or(op))
+                .contains(Capabilities::DUAL_Y),
             reads_vcc: info.implicit_reads.contains(Implicit::VCC),
             writes_vcc: info.implicit_writes.contains(Implicit::VCC),
             writes_exec: info.implicit_writes.contains(Implicit::EXEC),

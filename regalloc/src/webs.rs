@@ -26,6 +26,8 @@ pub(crate) struct Web {
     pub is_mask: bool,
     /// The number of the register at which it would save a move.
     pub hint: Option<u16>,
+    /// Whether it is better off in an odd register or an even one, if that matters.
+    pub is_odd: Option<bool>,
 }
 
 impl Web {
@@ -169,6 +171,7 @@ impl Webs {
                     file,
                     is_mask: false,
                     hint: None,
+                    is_odd: None,
                 });
             }
         }
