@@ -195,7 +195,7 @@ impl Selection<'_> {
     fn select_node(&mut self, value: Value) -> Operand {
         let node = &self.func[value];
         match node.op {
-            Op::Pack => self.select_pack(value),
+            Op::Pack => self.pack_or_widen(value),
             Op::Extract => self.dwords_of(node.arg(0), node.imm as u8, node.ty.dwords()),
             Op::Result => self.further_result(value),
             Op::Machine => self.select_machine(value),

@@ -41,6 +41,10 @@ impl Selection<'_> {
         let node = &self.func[value];
         let (access, pointer) = (node.access(), node.arg(0));
         let is_scalar = kind == Kind::Load && self.home(value) == Home::Scalar;
+        let high_half =
+            (kind == Kind::Store && access.bytes <= 2 && self.target.has(Feature::D16Memory))
+                .then(|| self.half_of(node.arg(1)))
+                .and_then(|(whole, is_high)| is_high.then_some(whole));
         let (mut done, mut results) = (0, Operands::new());
         while done < access.bytes {
             let align = 1 << u32::from(access.align_log2).min(done.trailing_zeros());
@@ -53,8 +57,11 @@ impl Selection<'_> {
             if kind == Kind::Store {
                 let parts = 1 + u8::from(piece.two_addresses);
                 for part in 0..parts {
-                    let place =
-                        self.dwords_of(node.arg(1), done / 4 + part * dwords / 2, dwords / parts);
+                    let place = self.dwords_of(
+                        high_half.unwrap_or(node.arg(1)),
+                        done / 4 + part * dwords / 2,
+                        dwords / parts,
+                    );
                     data.push(self.copy_to(Bank::Vector, place, dwords / parts));
                 }
             }
@@ -76,6 +83,10 @@ impl Selection<'_> {
                 match kind {
                     Kind::Load => (
                         memory_ops::load(address.class, piece.bytes, access.signed),
+                        address,
+                    ),
+                    _ if high_half.is_some() => (
+                        memory_ops::store_high_half(address.class, piece.bytes),
                         address,
                     ),
                     _ => (memory_ops::store(address.class, piece.bytes), address),

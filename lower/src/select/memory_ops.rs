@@ -57,6 +57,16 @@ pub(super) fn store(class: Class, bytes: u8) -> Op {
     row[column(class)]
 }
 
+/// Stores from the high half of a register.
+#[rustfmt::skip]
+pub(super) fn store_high_half(class: Class, bytes: u8) -> Op {
+    let row = match bytes {
+        1 => [ds_store_b8_d16_hi, scratch_store_d16_hi_b8, global_store_d16_hi_b8, flat_store_d16_hi_b8, buffer_store_d16_hi_b8],
+        _ => [ds_store_b16_d16_hi, scratch_store_d16_hi_b16, global_store_d16_hi_b16, flat_store_d16_hi_b16, buffer_store_d16_hi_b16],
+    };
+    row[column(class)]
+}
+
 /// With no `op`, compare and swap. Only LDS has separate instructions that return the old value.
 #[rustfmt::skip]
 pub(super) fn atomic(class: Class, op: Option<AtomicOp>, bytes: u8, returns: bool) -> Op {

@@ -152,7 +152,7 @@ impl Selection<'_> {
     }
 
     /// The vector register that has a 16-bit value, and whether in its high half.
-    fn half_of(&mut self, value: Value) -> (Value, bool) {
+    pub(super) fn half_of(&mut self, value: Value) -> (Value, bool) {
         if let Some(&node) = self.peek(value)
             && node.op == Op::Ushr
             && self.func.constant(node.arg(1)) == Some(16)

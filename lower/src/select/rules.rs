@@ -1,5 +1,6 @@
 //! Applies the rules in `rules/`, and implements their external terms.
 
+use smallvec::SmallVec;
 use wavelift_isa::{Feature, Mods, Op as Instruction, Type};
 use wavelift_mir::{Bank, Operand};
 use wavelift_ssa::{Format, Home, Node, Op, Ty, Value};
@@ -19,6 +20,17 @@ mod generated {
 }
 
 impl Selection<'_> {
+    /// Packing is free, unless one scalar instruction can compute both halves.
+    pub(super) fn pack_or_widen(&mut self, value: Value) -> Operand {
+        let is_scalar = self.uniformity.home(value) == Home::Scalar;
+        let mut rules = Rules {
+            selection: self,
+            is_scalar,
+        };
+        let wide = is_scalar.then(|| generated::constructor_scalar(&mut rules, value));
+        wide.flatten().unwrap_or_else(|| self.select_pack(value))
+    }
+
     pub(super) fn apply_rules(&mut self, value: Value) -> Operand {
         let is_scalar = self.uniformity.home(value) == Home::Scalar;
         let mut rules = Rules {
@@ -311,6 +323,48 @@ impl generated::Context for Rules<'_, '_> {
                 ..plain
             },
         )
+    }
+
+    fn clamped(&mut self, op: Instruction, value: Value) -> Operand {
+        let sources: SmallVec<[Source; 3]> = self
+            .selection
+            .func
+            .args(value)
+            .iter()
+            .map(|&arg| arg.into())
+            .collect();
+        self.selection.alu_with(
+            op,
+            &sources,
+            Mods {
+                clamp: true,
+                ..Mods::default()
+            },
+        )
+    }
+
+    fn halves_of(&mut self, low: Value, high: Value) -> Option<Operand> {
+        let Operand::Virtual { reg, offset, .. } = self.selection.place(low) else {
+            return None;
+        };
+        let next = Operand::Virtual {
+            reg,
+            offset: offset + 1,
+            dwords: 1,
+        };
+        (offset % 2 == 0 && self.selection.place(high) == next).then_some(Operand::Virtual {
+            reg,
+            offset,
+            dwords: 2,
+        })
+    }
+
+    fn sext(&mut self, value: Value) -> Option<Value> {
+        let (low, high) = self.halves(value)?;
+        let sign = self.def(high);
+        let is_sign =
+            sign.op == Op::Sshr && sign.arg(0) == low && self.constant(sign.arg(1)) == Some(31);
+        (is_sign && self.peek(value).is_some()).then_some(low)
     }
 
     fn with_carry(
