@@ -2,12 +2,13 @@
 
 use cranelift_codegen::ir::entities::AnyEntity;
 use cranelift_codegen::settings::{self, Flags};
+use cranelift_entity::SecondaryMap;
 use wavelift_lower::{Analysis, AnalysisOptions, Function};
 use wavelift_mir::Symbol;
 
 use crate::error::catch_panic;
 use crate::passes::Stopwatch;
-use crate::pipeline::{Job, Pipeline};
+use crate::pipeline::{Job, Output, Pipeline};
 use crate::{
     Compiled, Dump, Error, ErrorKind, Format, FuncId, Module, Options, Pass, PassTimes, Target,
     link, parallel,
@@ -15,6 +16,9 @@ use crate::{
 
 /// The least work, in CLIF instructions, that pays for starting a thread.
 const INSTRUCTIONS_PER_THREAD: usize = 500;
+
+/// How many levels of the call graph are compiled one after another. Each waits for the last.
+const ROUNDS: u32 = 4;
 
 /// Compiles modules, for any target.
 ///
@@ -112,27 +116,65 @@ impl Compiler {
 
         self.stopwatch.start(options.time_passes);
         let analysis = &analyze(module, target, options)?;
-        let symbols: Vec<Symbol> = analysis.functions().collect();
         self.stopwatch.lap(Pass::Analyze);
 
-        let outputs = parallel::try_map(pipelines, symbols.len(), |pipeline, index| {
-            let job = Job {
-                module,
-                analysis,
-                options,
-                symbol: symbols[index],
-            };
-            let outcome =
-                catch_panic(|| pipeline.compile(&job)).unwrap_or_else(|panic| Err(job.bug(panic)));
-            // A pass that stopped half way may not have left its memory fit for the next function.
-            outcome.inspect_err(|_| pipeline.reset())
-        })?;
+        let outputs = compile_functions(pipelines, module, analysis, options)?;
 
         self.stopwatch.start(options.time_passes);
         let compiled = link::link(module, analysis, options, outputs)?;
         self.stopwatch.lap(Pass::Link);
         Ok(compiled)
     }
+}
+
+/// Compiles the analysis's functions, and gives them in its order.
+///
+/// Callees go before their callers, which can then keep values in the registers that they leave.
+fn compile_functions(
+    pipelines: &mut [Pipeline],
+    module: &Module,
+    analysis: &Analysis,
+    options: &Options,
+) -> Result<Vec<Output>, Error> {
+    let heights = if analysis.functions().len() > 1 {
+        analysis.call_heights()
+    } else {
+        vec![0]
+    };
+    let mut order: Vec<_> = heights
+        .into_iter()
+        .map(|height| height.min(ROUNDS - 1))
+        .zip(analysis.functions().enumerate())
+        .collect();
+    order.sort_unstable();
+    let mut clobbers = SecondaryMap::new();
+    let mut outputs = Vec::with_capacity(order.len());
+    for round in order.chunk_by(|(a, _), (b, _)| a == b) {
+        let workers = pipelines.len().min(round.len());
+        let compiled =
+            parallel::try_map(&mut pipelines[..workers], round.len(), |pipeline, index| {
+                let (_, (place, symbol)) = round[index];
+                let job = Job {
+                    module,
+                    analysis,
+                    options,
+                    symbol,
+                    clobbers: &clobbers,
+                };
+                let outcome = catch_panic(|| pipeline.compile(&job))
+                    .unwrap_or_else(|panic| Err(job.bug(panic)));
+                // A pass that stopped half way may not have left its memory fit for the next function.
+                outcome
+                    .map(|output| (place, output))
+                    .inspect_err(|_| pipeline.reset())
+            })?;
+        compiled
+            .iter()
+            .for_each(|(_, output)| clobbers[output.symbol] = output.clobbers);
+        outputs.extend(compiled);
+    }
+    outputs.sort_unstable_by_key(|&(place, _)| place);
+    Ok(outputs.into_iter().map(|(_, output)| output).collect())
 }
 
 fn verify(

@@ -185,6 +185,7 @@ fn items<'a>(
         symbol,
         code,
         listing,
+        ..
     } in outputs
     {
         let kernel = analysis.kernel(*symbol).and_then(|_| kernels.next());

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::fmt::Display;
 
+use cranelift_entity::SecondaryMap;
 use wavelift_emit::{self as emit, MAX_BRANCH_RANGE, MIN_BRANCH_RANGE, MachineCode};
 use wavelift_lower::{self as lower, Analysis};
-use wavelift_mir::{self as mir, Symbol};
+use wavelift_mir::{self as mir, Symbol, Usage};
 use wavelift_opt as opt;
 use wavelift_regalloc as regalloc;
 use wavelift_ssa as ssa;
@@ -19,12 +20,16 @@ pub(crate) struct Job<'a> {
     pub analysis: &'a Analysis<'a>,
     pub options: &'a Options,
     pub symbol: Symbol,
+    /// The [`Output::clobbers`] of the functions that are compiled already.
+    pub clobbers: &'a SecondaryMap<Symbol, Option<Usage>>,
 }
 
 /// A compiled function.
 pub(crate) struct Output {
     pub symbol: Symbol,
     pub code: MachineCode,
+    /// The registers that it and its callees use, if those are all known.
+    pub clobbers: Option<Usage>,
     /// Its instructions, if the module is to become text.
     pub listing: Option<mir::Code>,
 }
@@ -56,6 +61,7 @@ impl Pipeline {
             analysis,
             options,
             symbol,
+            ..
         } = *job;
         let target = analysis.target();
         let range = options
@@ -121,7 +127,12 @@ impl Pipeline {
             code.bytes.len(),
             code.usage
         );
+        let clobbers = job.callees(&self.mir).map(|mut clobbers| {
+            clobbers.widen(&code.usage);
+            clobbers
+        });
         Ok(Output {
+            clobbers,
             symbol,
             code,
             listing: options.format.is_text().then(|| self.code.clone()),
@@ -145,7 +156,7 @@ impl Pipeline {
             max_vgprs,
             max_agprs,
             check: self_check,
-            callees: None,
+            callees: job.callees(&self.mir),
         };
         let mut allocator = ALLOCATOR.take().unwrap_or_default();
         allocator
@@ -214,6 +225,15 @@ impl Pipeline {
 impl Job<'_> {
     fn name(&self) -> &str {
         self.module.name_of(self.symbol)
+    }
+
+    /// The registers that all of a function's callees use, if they are compiled already.
+    fn callees(&self, function: &mir::Function) -> Option<Usage> {
+        let mut all = Usage::default();
+        for call in &function.calls {
+            all.widen(&self.clobbers[call.callee?]?);
+        }
+        Some(all)
     }
 
     fn refusal(&self, error: lower::SelectError) -> Error {

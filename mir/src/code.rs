@@ -64,6 +64,18 @@ pub struct Usage {
     pub vgpr_spills: u32,
 }
 
+impl Usage {
+    /// Makes room for `other`'s registers and dynamic stack too. Frames and spills stay as they are.
+    pub fn widen(&mut self, other: &Self) {
+        self.sgprs = self.sgprs.max(other.sgprs);
+        self.vgprs = self.vgprs.max(other.vgprs);
+        self.agprs = self.agprs.max(other.agprs);
+        self.vcc |= other.vcc;
+        self.flat_scratch |= other.flat_scratch;
+        self.dynamic_stack |= other.dynamic_stack;
+    }
+}
+
 /// A function's hardware instructions, in the order of the code.
 ///
 /// Branches only end blocks: a block ends in at most one `s_cbranch_*` and then at most one

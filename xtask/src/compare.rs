@@ -9,11 +9,11 @@ use wavelift::{Compiler, OptLevel, Options, Target};
 use xtask::corpus::{self, Kernel};
 use xtask::{Result, llvm};
 
+use crate::c_program::CProgram;
 use crate::chart;
-use crate::llvm_timer::Timer;
 
 const OUR_RUNS: usize = 21;
-const LLVM_RUNS: usize = 5;
+const LLVM_RUNS: &str = "7";
 
 #[derive(Args)]
 pub struct Arguments {
@@ -80,8 +80,7 @@ pub fn main(arguments: &Arguments) -> Result {
     if kernels.is_empty() {
         return Err("no kernel matches".into());
     }
-    let (timer, mut compiler, mut options) =
-        (Timer::new(target)?, Compiler::new(), Options::default());
+    let (timer, mut compiler, mut options) = (llvm_timer()?, Compiler::new(), Options::default());
     if arguments.unoptimized {
         options.opt_level = OptLevel::None;
     }
@@ -107,7 +106,7 @@ pub fn main(arguments: &Arguments) -> Result {
         let llvm = figures(
             kernel,
             &llvm::build(&kernel.llvm_ir(), target)?,
-            timer.times(&kernel.llvm_ir(), LLVM_RUNS)?,
+            llvm_times(&timer, kernel, target)?,
         )?;
         let (waves, scratch) = (
             format!("{}/{}", ours.waves, llvm.waves),
@@ -139,6 +138,33 @@ pub fn main(arguments: &Arguments) -> Result {
         wavelift::write_file(path, chart::draw(&corpus::label(target), &rows).as_bytes())?;
     }
     Ok(())
+}
+
+/// Needs LLVM's headers, which Debian has in `llvm-22-dev`.
+fn llvm_timer() -> Result<CProgram> {
+    let flags = String::from_utf8(llvm::tool(
+        "llvm-config",
+        &["--cflags", "--ldflags", "--libs"],
+        &[],
+    )?)?;
+    CProgram::build(
+        include_str!("../c/llvm_timer.c"),
+        &flags.split_whitespace().collect::<Vec<_>>(),
+    )
+}
+
+fn llvm_times(timer: &CProgram, kernel: &Kernel, target: Target) -> Result<Vec<Duration>> {
+    let arguments = [
+        target.processor().name(),
+        &llvm::features(target),
+        LLVM_RUNS,
+        "in",
+    ];
+    let lines = timer.lines(&arguments, &std::fs::read(kernel.llvm_ir())?)?;
+    lines
+        .iter()
+        .map(|line| Ok(Duration::from_nanos(line.parse()?)))
+        .collect()
 }
 
 /// Runs a code object, which must give the right results.

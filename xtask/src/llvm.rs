@@ -11,15 +11,19 @@ use crate::Result;
 /// The triple of every target.
 pub const TRIPLE: &str = "amdgcn-amd-amdhsa";
 
-/// Runs a tool such as `llc` in a new folder that holds `inputs`. Gives the file `out` if the tool
-/// wrote one, and otherwise what it printed.
+/// [Runs](run) one of LLVM's tools, such as `llc`.
 pub fn tool(name: &str, arguments: &[&str], inputs: &[(&str, &[u8])]) -> Result<Vec<u8>> {
+    run(&format!("{name}-22"), arguments, inputs)
+}
+
+/// Runs a program in a new folder that holds `inputs`. Gives the file `out` if the program wrote
+/// one, and otherwise what it printed.
+pub fn run(program: &str, arguments: &[&str], inputs: &[(&str, &[u8])]) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     inputs
         .iter()
         .try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes))?;
-    let program = format!("{name}-22");
-    let output = Command::new(&program)
+    let output = Command::new(program)
         .args(arguments)
         .current_dir(&folder)
         .output();

@@ -1,16 +1,9 @@
 //! `cargo xtask`: comparisons of wavelift with other people's code.
 
-/// Calls a function of a C library, given each argument's type and the result's.
-macro_rules! c_call {
-    ($library:expr, $name:ident($($argument:expr => $ty:ty),*) $(-> $result:ty)?) => {
-        $library.get::<unsafe extern "C" fn($($ty),*) $(-> $result)?>(stringify!($name).as_bytes())?($($argument),*)
-    };
-}
-
+mod c_program;
 mod chart;
 mod comgr;
 mod compare;
-mod llvm_timer;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -24,15 +17,15 @@ enum Command {
     Bench(compare::Arguments),
     /// Check that AMD's code object manager reads our code objects
     Comgr {
-        /// The path of libamd_comgr.so
-        library: PathBuf,
+        /// The folder that comgr is installed in, such as /opt/rocm
+        prefix: PathBuf,
     },
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Bench(arguments) => compare::main(&arguments),
-        Command::Comgr { library } => comgr::main(&library),
+        Command::Comgr { prefix } => comgr::main(&prefix),
     };
     outcome.map_or_else(
         |error| {

@@ -230,17 +230,9 @@ impl<'p> Analysis<'p> {
     /// alone and what to assume of code in other objects. Frames add up along the deepest path,
     /// and recursion makes the stack dynamic. The spill counts stay each function's own.
     pub fn total_usage(&self, own: impl Fn(Symbol) -> Usage, foreign: Usage) -> Vec<Usage> {
-        fn widen(total: &mut Usage, other: &Usage) {
-            total.sgprs = total.sgprs.max(other.sgprs);
-            total.vgprs = total.vgprs.max(other.vgprs);
-            total.agprs = total.agprs.max(other.agprs);
-            total.vcc |= other.vcc;
-            total.flat_scratch |= other.flat_scratch;
-            total.dynamic_stack |= other.dynamic_stack;
-        }
         let totals = self.graph.summarise(
             |total: &mut Usage, callee| {
-                widen(total, callee);
+                total.widen(callee);
                 total.frame_bytes = total.frame_bytes.max(callee.frame_bytes);
             },
             |total, node, recursive| {
@@ -249,7 +241,7 @@ impl<'p> Analysis<'p> {
                     Node::Foreign => foreign,
                     _ => return,
                 };
-                widen(total, &usage);
+                total.widen(&usage);
                 total.frame_bytes = total.frame_bytes.saturating_add(usage.frame_bytes);
                 total.dynamic_stack |= recursive;
             },
@@ -275,6 +267,24 @@ impl<'p> Analysis<'p> {
             }
         };
         self.functions().map(total).collect()
+    }
+
+    /// For each of [`Self::functions`], how long the longest chain of calls from it is. Recursion
+    /// and code in other objects make that `u32::MAX`.
+    pub fn call_heights(&self) -> Vec<u32> {
+        let depths = self.graph.summarise(
+            |depth: &mut u32, &callee| *depth = callee.max(*depth),
+            |depth, node, recursive| match node {
+                Node::Function(_) if !recursive => *depth = depth.saturating_add(1),
+                Node::Function(_) | Node::Foreign => *depth = u32::MAX,
+                Node::Group => {}
+            },
+        );
+        let height = |symbol: Symbol| match depths[self.graph.place(symbol.as_u32())] {
+            u32::MAX => u32::MAX,
+            depth => depth - 1,
+        };
+        self.functions().map(height).collect()
     }
 
     fn place(&self, function: Symbol) -> usize {
