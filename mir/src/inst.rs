@@ -21,9 +21,6 @@ pub enum Bank {
     Vector,
     /// AGPRs, live along the lanes' graph.
     Accumulator,
-    /// A VGPR that is written while EXEC is widened, so it shares its register with nothing else
-    /// in the function. It may be defined many times, and never lives across a call.
-    WholeWave,
 }
 
 impl Bank {

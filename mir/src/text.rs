@@ -84,7 +84,6 @@ impl Function {
                     Bank::Mask => 'm',
                     Bank::Vector => 'v',
                     Bank::Accumulator => 'a',
-                    Bank::WholeWave => 'w',
                 };
                 write!(f, "%{bank}{}", reg.as_u32())?;
                 if class.dwords > 1 {

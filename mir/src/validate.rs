@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_isa::{Implicit, Target, Traits};
 
-use crate::{Bank, Function, Inst, Opcode, Operand, VReg};
+use crate::{Function, Inst, Opcode, Operand, VReg};
 
 /// A broken invariant, which is a fault of the pass that ran last.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -142,7 +142,7 @@ impl Validator<'_> {
             }
             let earlier =
                 self.defined_in[reg].replace(self.here[usize::from(!class.bank.is_scalar())]);
-            if earlier.is_some() && class.bank != Bank::WholeWave {
+            if earlier.is_some() {
                 return Err("a register is defined twice");
             }
         }

@@ -38,8 +38,6 @@ pub(crate) struct Reserved {
     pub spill_lanes: u32,
     /// The dwords that spilled vectors take in the frame.
     pub spill_slots: u32,
-    /// The VGPRs that are written in inactive lanes.
-    pub whole_wave: RegSet,
     /// By file, the callee-saved registers that the function changes.
     pub saved: [RegSet; 3],
     /// By file, every register that has been given a use.
@@ -256,6 +254,10 @@ impl Assignment {
                 budget.goal(file, needed, other)
             };
             placement.overlay(problem, goal);
+            log::debug!(
+                "{file:?}: {peak} live at most, overlaid in {} for a goal of {goal}",
+                placement.used.top()
+            );
         }
         for (&web, number) in placement.members.iter().zip(&placement.numbers) {
             self.places.web_homes[web as usize] = number.map(|number| file.place(number.into()));
@@ -321,9 +323,7 @@ impl Assignment {
             let number = (all & among & !taken)
                 .runs(dwords.into(), alignment)
                 .first();
-            let number = number.ok_or(Error::OutOfRegisters(
-                "VGPRs for spilled scalars and cross-lane operations",
-            ))?;
+            let number = number.ok_or(Error::OutOfRegisters("VGPRs for spilled scalars"))?;
             taken |= RegSet::range(number..number + u32::from(dwords));
             Ok::<_, Error>(Reg::vgpr(number as u16, dwords))
         };
@@ -334,18 +334,6 @@ impl Assignment {
             .then(|| take(!callee_saved, 2))
             .transpose()?;
 
-        let mut whole_wave = RegSet::EMPTY;
-        let mut note = |reg: Reg| {
-            (0..reg.dwords).for_each(|dword| whole_wave.insert(reg.dword(dword).index().into()))
-        };
-        for (index, value) in self.places.live.values.iter().enumerate() {
-            if value.file == File::WholeWave && self.places.live.ranges.of(value.first)[0].end != 0
-            {
-                let reg = take(!RegSet::EMPTY, value.dwords)?;
-                self.places.homes[index] = reg.into();
-                note(reg);
-            }
-        }
         self.reserved.spill_lanes = if spills.any {
             self.assign_slots(File::Lanes, Place::Lane)
         } else {
@@ -359,11 +347,8 @@ impl Assignment {
         };
         self.reserved.lane_holders.clear();
         for _ in 0..lanes.div_ceil(target.wave_size()) {
-            let reg = take(lasting, 1)?;
-            self.reserved.lane_holders.push(reg);
-            note(reg);
+            self.reserved.lane_holders.push(take(lasting, 1)?);
         }
-        self.reserved.whole_wave = whole_wave;
         Ok(taken)
     }
 

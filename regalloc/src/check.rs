@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_isa::{Reg, Target};
-use wavelift_mir::{Bank, Function, Opcode, Operand, Usage, VReg};
+use wavelift_mir::{Function, Opcode, Operand, Usage, VReg};
 
 use crate::place::Place;
 use crate::trace::{Side, Step, Trace, TracedBlock, TracedEdge};
@@ -86,9 +86,6 @@ impl Checker<'_> {
                     ));
                 }
             };
-            if self.func.classes[reg].bank == Bank::WholeWave {
-                return None;
-            }
             let Some(sources) = self.packs[reg] else {
                 return Some(Name::Defined(reg, offset));
             };
@@ -279,7 +276,7 @@ fn demand(demands: &mut Demands, place: Place, name: Name) -> Result<(), String>
 
 #[cfg(test)]
 mod tests {
-    use wavelift_mir::{Class, Span};
+    use wavelift_mir::{Bank, Class, Span};
 
     use super::*;
 

@@ -88,6 +88,19 @@ impl Rewriter<'_> {
             })
     }
 
+    /// Whether a block only has the moves of a forward branch around code that probably runs.
+    fn is_detour(&self, block: Block) -> bool {
+        let data = &self.func.blocks[block];
+        let only_moves = matches!(
+            self.func.insts[data.insts.range()],
+            [Inst {
+                opcode: Opcode::LaneEdge { .. },
+                ..
+            }]
+        );
+        only_moves && matches!(data.edges[..], [Edge { to, .. }] if to.index() > block.index() + 1)
+    }
+
     /// Writes the moves of a block's edges. The block's own instructions began at `start`.
     pub fn end_block(
         &mut self,
@@ -95,7 +108,12 @@ impl Rewriter<'_> {
         start: usize,
         branch: Option<&Inst>,
     ) -> Result<(), Error> {
-        self.layout.order.push(block.as_u32());
+        let list = if self.is_detour(block) {
+            &mut self.layout.out_of_line
+        } else {
+            &mut self.layout.order
+        };
+        list.push(block.as_u32());
         let (mut taken, mut next) = (None, self.layout.nodes[block.index()].next);
         let end = match (
             &self.func.blocks[block].edges[..],

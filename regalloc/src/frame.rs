@@ -86,16 +86,13 @@ impl Frame {
 
 /// Each vector register that a device function saves, with its slot and whether all lanes matter.
 fn vector_saves(reserved: &Reserved) -> impl Iterator<Item = (Place, Place, bool)> {
-    let whole_wave = reserved
-        .whole_wave
-        .iter()
-        .map(|number| (File::Vgpr.place(number), true));
+    let holders = reserved.lane_holders.iter().map(|&reg| (reg.into(), true));
     let saved = |file: File| {
         reserved.saved[file as usize]
             .iter()
             .map(move |number| (file.place(number), false))
     };
-    let registers = whole_wave.chain(saved(File::Vgpr)).chain(saved(File::Agpr));
+    let registers = holders.chain(saved(File::Vgpr)).chain(saved(File::Agpr));
     registers
         .zip(reserved.spill_slots..)
         .map(|((reg, all_lanes), slot)| (reg, Place::Stack(slot), all_lanes))

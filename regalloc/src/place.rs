@@ -15,8 +15,6 @@ pub(crate) enum File {
     Memory,
     /// A spilled constant, which is made again at each use.
     Constant,
-    /// VGPRs that nothing else in the function has.
-    WholeWave,
 }
 
 impl File {
@@ -28,7 +26,6 @@ impl File {
             Bank::Scalar | Bank::Mask => File::Sgpr,
             Bank::Vector => File::Vgpr,
             Bank::Accumulator => File::Agpr,
-            Bank::WholeWave => File::WholeWave,
         }
     }
 
@@ -46,7 +43,7 @@ impl File {
     /// Whether its values take turns in their storage, and so have live ranges.
     #[inline]
     pub fn is_shared(self) -> bool {
-        !matches!(self, File::Constant | File::WholeWave)
+        self != File::Constant
     }
 
     #[inline]

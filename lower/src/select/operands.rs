@@ -279,7 +279,7 @@ impl Selection<'_> {
         };
         let fits = match self.bank(operand) {
             _ if operand == Operand::None => false,
-            Bank::Vector | Bank::WholeWave => banks.contains(Banks::VGPR),
+            Bank::Vector => banks.contains(Banks::VGPR),
             Bank::Accumulator => banks.contains(Banks::AGPR),
             Bank::Scalar | Bank::Mask => {
                 banks.contains(Banks::SGPR) && (bus.admit(operand) || scalar_only)

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_isa::{Access, Class, Implicit, Traits};
-use wavelift_mir::{Bank, Function, Inst, Memory, Opcode, Operand};
+use wavelift_mir::{Function, Inst, Memory, Opcode, Operand};
 
 #[derive(Default)]
 pub(super) struct Sweep {
@@ -54,9 +54,7 @@ impl Sweep {
     #[inline]
     fn visit(&mut self, func: &Function, inst: &Inst) {
         let result_matters = func.results(inst).iter().any(|result| match *result {
-            Operand::Virtual { reg, .. } => {
-                self.read[reg.index()] || func.classes[reg].bank == Bank::WholeWave
-            }
+            Operand::Virtual { reg, .. } => self.read[reg.index()],
             Operand::Fixed(reg) => !reg.is_null(),
             _ => false,
         });

@@ -2,7 +2,7 @@
 
 use wavelift_isa::hazards::{self, Reader};
 use wavelift_isa::{Access, Class, Form, Implicit, Op, Reg, Target, Traits};
-use wavelift_mir::{Bank, Function, Inst, Memory, Opcode, Operand};
+use wavelift_mir::{Function, Inst, Memory, Opcode, Operand};
 
 /// The special registers that a region may write, and so must keep in order.
 pub const SPECIALS: [Implicit; 3] = [Implicit::SCC, Implicit::VCC, Implicit::M0];
@@ -76,13 +76,6 @@ impl FactTable {
             return facts;
         }
         let operands = &function.operands[inst.operands.range()];
-        // A whole-wave register is defined many times, and no reader may cross a definition.
-        let is_whole_wave = |result: &Operand| {
-            result
-                .reg()
-                .is_some_and(|reg| function.classes[reg].bank == Bank::WholeWave)
-        };
-        facts.is_boundary = operands[..inst.results as usize].iter().any(is_whole_wave);
         for (index, operand) in (0..).zip(operands) {
             if let Operand::Fixed(reg) = *operand {
                 // A write may be of a part, so it counts as a read too.

@@ -9,7 +9,7 @@ mod stand_ins;
 
 use cranelift_entity::EntityRef;
 use wavelift_isa::{self as isa, Feature, Op, Target, Type};
-use wavelift_mir::{Bank, Function, Inst, Opcode, Operand, VReg};
+use wavelift_mir::{Function, Inst, Opcode, Operand, VReg};
 
 use self::choice::{Capacity, Chooser};
 use self::stand_ins::{Reach, StandIns};
@@ -189,11 +189,7 @@ fn constant_result(
     target: Target,
     dwords: &mut Vec<u32>,
 ) -> Option<VReg> {
-    let reg = func
-        .results(inst)
-        .first()?
-        .reg()
-        .filter(|&reg| func.classes[reg].bank != Bank::WholeWave)?;
+    let reg = func.results(inst).first()?.reg()?;
     let sources = func.sources(inst);
     let bits = |source: &Operand| crate::constant_bits(*source, target);
     let plain = matches!(inst.form, isa::Form::Short | isa::Form::Vop3)

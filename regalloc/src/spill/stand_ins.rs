@@ -5,7 +5,7 @@
 
 use cranelift_entity::EntityRef;
 use wavelift_isa::{self as isa, Target};
-use wavelift_mir::{Bank, Class, Function, Inst, Memory, Opcode, Operand, Span, VReg};
+use wavelift_mir::{Class, Function, Inst, Memory, Opcode, Operand, Span, VReg};
 
 use super::{NONE, Spills};
 use crate::liveness::{Liveness, Value};
@@ -31,9 +31,6 @@ pub(super) struct StandIn {
     offset: u8,
     /// An instruction's result fills it, and not a reload.
     is_result: bool,
-    /// It is filled with EXEC widened, in lanes where an ordinary VGPR may hold another value.
-    /// Those for the same operand of different instructions are one register.
-    whole_wave_operand: Option<u8>,
     reg: Option<VReg>,
 }
 
@@ -98,11 +95,6 @@ impl StandIns {
             for index in data.insts.range() {
                 let (inst, position) = (&func.insts[index], live.position_of[index]);
                 let first = inst.operands.start as usize;
-                let widened = func.results(inst).iter().any(|result| {
-                    result
-                        .reg()
-                        .is_some_and(|reg| live.value(reg).file == File::WholeWave)
-                });
                 // Sources come first, which is the order in which they are needed.
                 for slot in needs_registers(inst).range().rev() {
                     let Operand::Virtual {
@@ -121,8 +113,6 @@ impl StandIns {
                         slot - first < inst.results as usize,
                         spills.constant_at[reg.index()] != NONE,
                     );
-                    let whole_wave_operand =
-                        (widened && !value.file.is_scalar()).then_some((slot - first) as u8);
                     let mut wanted = StandIn {
                         spilled: reg,
                         start: position,
@@ -130,15 +120,10 @@ impl StandIns {
                         dwords,
                         offset,
                         is_result,
-                        whole_wave_operand,
                         reg: None,
                     };
                     if !is_result {
-                        let ahead = if is_constant || widened {
-                            0
-                        } else {
-                            reach.ahead
-                        };
+                        let ahead = if is_constant { 0 } else { reach.ahead };
                         wanted.start = (position - 1)
                             .saturating_sub(ahead)
                             .max(region_start)
@@ -173,7 +158,6 @@ impl StandIns {
         let first = (value.first + u32::from(wanted.offset)) as usize;
         if let Some(kept) = self.planned.get_mut(self.latest[first] as usize)
             && !wanted.is_result
-            && wanted.whole_wave_operand.is_none()
             && kept.start >= region_start + u32::from(kept.is_result)
             && wanted.end - kept.end <= reach.between_uses
             && wanted.offset + wanted.dwords <= kept.offset + kept.dwords
@@ -185,9 +169,9 @@ impl StandIns {
             return self.latest[first];
         }
         let index = self.planned.len() as u32;
-        if wanted.whole_wave_operand.is_none() {
-            self.latest[first..][..wanted.dwords.into()].fill(index);
-        }
+
+        self.latest[first..][..wanted.dwords.into()].fill(index);
+
         self.planned.push(wanted);
         index
     }
@@ -233,30 +217,16 @@ impl StandIns {
     }
 
     fn make_registers(&mut self, func: &mut Function, spills: &mut Spills) {
-        let mut whole_wave = Vec::new();
         for kept in self
             .planned
             .iter_mut()
             .filter(|kept| spills.files[kept.spilled.index()].is_spilled())
         {
-            let mut new = |bank| {
-                Some(func.classes.push(Class {
-                    bank,
-                    dwords: kept.dwords,
-                }))
-            };
-            let key = (kept.whole_wave_operand, kept.dwords);
-            kept.reg = match whole_wave.iter().find(|(known, _)| *known == key) {
-                Some(&(_, reg)) => reg,
-                None if key.0.is_some() => whole_wave.push_mut((key, new(Bank::WholeWave))).1,
-                None => {
-                    let bank = func.classes[kept.spilled].bank;
-                    Some(func.classes.push(Class {
-                        bank,
-                        dwords: kept.dwords,
-                    }))
-                }
-            };
+            let bank = func.classes[kept.spilled].bank;
+            kept.reg = Some(func.classes.push(Class {
+                bank,
+                dwords: kept.dwords,
+            }));
         }
         let added = func.classes.values().skip(spills.files.len());
         spills.files.extend(added.map(|class| File::of(class.bank)));

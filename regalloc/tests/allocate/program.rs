@@ -47,7 +47,6 @@ struct Generator<'a> {
     shape: Shape,
     scalars: Vec<Operand>,
     vectors: Vec<Operand>,
-    whole_wave: Operand,
     depth: u32,
 }
 
@@ -107,14 +106,12 @@ pub fn generate(target: Target, shape: Shape, random: &mut Random) -> Function {
     if is_kernel {
         scalars = vec![out.pack(Bank::Scalar, &[Operand::Literal(0x9e37_79b9)])];
     }
-    let whole_wave = out.reg(Bank::WholeWave, 1);
     let mut generator = Generator {
         out,
         random,
         shape,
         scalars,
         vectors,
-        whole_wave,
         depth: 0,
     };
     generator.fill();
@@ -331,19 +328,13 @@ impl Generator<'_> {
                 );
             }
             3 => {
-                // Cross-lane work: the identity goes in every lane, then the value in the active ones.
-                let (saved, exec, all) = (self.out.mask(), self.out.exec(), self.whole_wave);
-                self.out.mask_op(
-                    [Op::s_or_saveexec_b32, Op::s_or_saveexec_b64],
-                    saved,
-                    &[wavelift_isa::Operand::MINUS_ONE.into()],
-                );
-                self.out.op(Op::v_cndmask_b32, &[all], &[int(7), a, saved]);
-                let first = self
-                    .out
-                    .value(Op::v_readlane_b32, Bank::Scalar, 1, &[all, int(5)]);
+                // Only some lanes are active for a while, within one block of the lanes' graph.
+                let (mask, saved, exec) = (self.condition(), self.out.mask(), self.out.exec());
+                self.out.mask_op(AND_SAVEEXEC, saved, &[mask]);
+                let less = self.out.mask();
+                self.out.op(Op::v_cmp_lt_u32, &[less], &[a, b]);
                 self.out.mask_op(MOVE, exec, &[saved]);
-                self.out.op(Op::v_xor_b32, &[result], &[first, b]);
+                self.out.op(Op::v_cndmask_b32, &[result], &[a, b, less]);
             }
             4..=6 => {
                 let (scalar, carry) = (self.scalar(1), self.out.mask());
