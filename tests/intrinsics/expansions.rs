@@ -1,8 +1,9 @@
 //! CLIF instructions that take several of the hardware's.
 
-use wavelift::Target;
+use wavelift::{OptLevel, Target};
 
 use crate::case::{Call, Case, Type, make_some_uniform};
+use crate::kernel;
 use crate::lanewise::extreme;
 use crate::number::{F16, F32, F64, Float, Random, field, join, mask, signed};
 
@@ -19,9 +20,19 @@ fn divide(op: &str, bits: u32, n: u128, d: u128) -> u128 {
 
 /// Operands that never trap, where the dividend is often next to a multiple of the divisor.
 fn division(name: &str, ty: &str, divisor: Option<i128>, dividend_bits: u32) -> Call {
+    division_of(COUNT, name, ty, divisor, dividend_bits)
+}
+
+fn division_of(
+    count: usize,
+    name: &str,
+    ty: &str,
+    divisor: Option<i128>,
+    dividend_bits: u32,
+) -> Call {
     let (bits, mut random) = (Type::parse(ty).lane_bits(), Random(dividend_bits.into()));
     let second = divisor.map_or(ty.into(), |constant| format!("{ty}={constant}"));
-    let mut call = Call::of_size(name, &format!("{ty} {second} -> {ty}"), COUNT);
+    let mut call = Call::of_size(name, &format!("{ty} {second} -> {ty}"), count);
     if divisor.is_none() {
         call = call.with(1, |_| random.integer(bits).clamp(1, mask(bits) - 1));
     }
@@ -253,4 +264,39 @@ pub fn cases(target: Target) -> Vec<Case> {
     cases.push(flushing("sqrt $0", "f32 -> f32").maps(|a| F32.encode(read(a[0]).sqrt())));
     make_some_uniform(&mut cases, target);
     cases
+}
+
+#[test]
+#[ignore = "slow"]
+fn divisions_and_roots_on_a_million_inputs() {
+    const MILLION: usize = 1 << 20;
+    let check = |case: Case| {
+        let code = kernel::compile(
+            &case.call,
+            Target::parse("gfx942").unwrap(),
+            OptLevel::Speed,
+        )
+        .unwrap()
+        .unwrap();
+        let verdict = case.judge(&kernel::run(&case.call, &code, "probe").unwrap());
+        assert_eq!(verdict, Ok(()), "{}", case.call);
+    };
+    for (ty, known) in [("i32", 20), ("i32", 22), ("i32", 32), ("i64", 64)] {
+        let masked = format!("iconst.{ty} {}; band $0, $2; udiv $3, $1", mask(known));
+        check(division_of(MILLION, &masked, ty, None, known).maps(|a| a[0] / a[1]));
+    }
+    for (ty, format) in [("f16", F16), ("f32", F32), ("f64", F64)] {
+        let call = |name, operands: usize| {
+            Call::of_size(
+                name,
+                &format!("{} -> {ty}", format!("{ty} ").repeat(operands)),
+                MILLION,
+            )
+        };
+        check(
+            call("fdiv $0, $1", 2)
+                .maps(|a| format.encode(format.decode(a[0]) / format.decode(a[1]))),
+        );
+        check(call("sqrt $0", 1).maps(|a| format.encode(format.decode(a[0]).sqrt())));
+    }
 }

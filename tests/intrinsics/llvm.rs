@@ -192,6 +192,12 @@ fn compile(module: &str, target: Target) -> Result<Vec<u8>, String> {
     Ok(std::fs::read(linked).unwrap())
 }
 
+/// On GFX6 and GFX7, LLVM 22 crashes on its reductions and on moving 16 bits between lanes.
+fn crashes_llvm(call: &Call, target: Target) -> bool {
+    let moves_half = call.name.ends_with("lane") && call.args[0].0.lane_bits() == 16;
+    !target.has(Feature::Insts16Bit) && (moves_half || call.name.contains("wave_reduce"))
+}
+
 #[test]
 #[ignore = "needs LLVM 22"]
 fn llvm_gives_the_same_results() {
@@ -205,10 +211,7 @@ fn llvm_gives_the_same_results() {
                     Ok(None)
                 )
         });
-        // LLVM crashes on its reductions where there is no 64-bit scalar comparison.
-        cases.retain(|case| {
-            target.has(Feature::ScalarCompare64) || !case.call.name.contains("wave_reduce")
-        });
+        cases.retain(|case| !crashes_llvm(&case.call, target));
         let memory =
             format!("@memory = internal addrspace(3) global [{MEMORY} x i8] poison, align 16\n");
         let functions: Vec<_> = cases
