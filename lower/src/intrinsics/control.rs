@@ -1,8 +1,8 @@
 //! Barriers, fences and hints.
 
-use wavelift_ssa::{Order, Scope};
+use wavelift_ssa::{IntCond, Order, Scope, Ty};
 
-use super::{Call, Lowered};
+use super::{Call, Lowered, geometry};
 use crate::translate::Translator;
 
 /// The number of the barrier that a whole workgroup shares.
@@ -82,5 +82,11 @@ pub(super) fn split_barrier(t: &mut Translator, call: Call) -> Lowered {
         return call.emit(t, op, &[]);
     }
     let id = t.b.const32(WORKGROUP_BARRIER);
-    call.emit(t, op, &[id])
+    if call.results.is_empty() {
+        return call.emit(t, op, &[id]);
+    }
+    // A workgroup of one wave has no barrier, so the instruction leaves its result as it was.
+    let (first, waves) = (t.b.machine(op, Ty::BOOL, &[id]), geometry::wave_count(t));
+    let alone = t.b.icmp_imm(IntCond::Eq, waves, 1);
+    call.computes(t, |t| t.b.or(first, alone))
 }

@@ -57,7 +57,7 @@ pub const SYNCHRONISATION: Section = Section {
         row("gpu_fence", "#order #scope", control::fence, "A memory fence.").is(STEERS),
         row("amdgcn_s_barrier", "", control::bare_barrier, "Waits for the workgroup. Orders no memory.").is(STEERS),
         row("amdgcn_s_barrier_signal", "#barrier", control::split_barrier, "Arrives at the workgroup's barrier, which is -1, and goes on.").is(STEERS).using(&[s_barrier_signal]),
-        row("amdgcn_s_barrier_signal_isfirst", "#barrier -> i8", control::split_barrier, "The same, and says whether this wave was the first.").is(STEERS).using(&[s_barrier_signal_isfirst]),
+        row("amdgcn_s_barrier_signal_isfirst", "#barrier -> i8", control::split_barrier, "The same, and says whether this wave was the first.").is(STEERS).using(&[s_barrier_signal_isfirst]).reading(&[ImplicitArgPtr]),
         row("amdgcn_s_barrier_wait", "#barrier16", control::split_barrier, "Waits until every wave has arrived.").is(STEERS).using(&[s_barrier_wait]),
         row("amdgcn_wave_barrier", "", control::compiler_barrier, "No memory access is moved across it. Emits nothing.").is(STEERS),
         row("amdgcn_sched_barrier", "#hint", control::compiler_barrier, "The same, for any mask. Arithmetic may still move.").is(STEERS),
