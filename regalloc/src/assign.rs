@@ -133,6 +133,9 @@ impl Assignment {
     ) -> Result<Option<Shortage>, Error> {
         let Request { target, spills, .. } = request;
         self.places.live.compute(func, &spills.files, rules, target);
+        if spills.any {
+            self.places.live.drop_unread_spills();
+        }
         self.places.webs.build(func, &mut self.places.live, target);
         self.has_pairs =
             crate::pairing::choose_parities(func, &mut self.places.webs, rules, target);
@@ -162,6 +165,9 @@ impl Assignment {
         let room = request.budget.scalar_room(scratch);
         if !self.place_file(File::Sgpr, room, 0, request) {
             return Ok(Some(self.shortage(File::Sgpr, room)));
+        }
+        if spills.any {
+            self.fill_gaps(File::Lanes, File::Sgpr, room);
         }
         self.reserve_scalars(func, request.budget, entry.layout.sgprs);
         let reserved = self.reserve_vectors(func, request, passed[File::Vgpr as usize])?;
@@ -378,31 +384,38 @@ impl Assignment {
         }
         self.reserved.spill_slots = 0;
         if spills.any_in_memory {
+            self.fill_gaps(File::Memory, File::Vgpr, room);
             if target.has(Feature::Agprs) {
                 let vgprs = (self.places.placements[File::Vgpr as usize].used | reserved).top();
-                self.spill_to_agprs(budget.vector_room(File::Agpr, vgprs, RegSet::EMPTY));
+                self.fill_gaps(
+                    File::Memory,
+                    File::Agpr,
+                    budget.vector_room(File::Agpr, vgprs, RegSet::EMPTY),
+                );
             }
             self.reserved.spill_slots = self.assign_slots(File::Memory, Place::Stack);
         }
         None
     }
 
-    fn spill_to_agprs(&mut self, mut room: Room) {
-        // An AGPR that has to be saved itself gains nothing.
+    /// Puts what it can of the spilled webs of `spilled` in the gaps of a file of registers. They need
+    /// no alignment there, so this is also how a range that blocked a tuple gets split.
+    fn fill_gaps(&mut self, spilled: File, file: File, mut room: Room) {
+        // A register that has to be saved itself gains nothing.
         room.available = room.cheap;
         room.across_calls = room.across_calls & room.cheap;
-        let (webs, agprs) = (
-            &self.places.webs.list,
-            &mut self.places.placements[File::Agpr as usize],
-        );
-        for (web, home) in webs
-            .iter()
-            .zip(&mut self.places.web_homes)
-            .filter(|(web, _)| web.file == File::Memory)
-        {
-            *home = agprs
-                .squeeze_in(web, &self.places.live, webs, room)
-                .map(|number| File::Agpr.place(number));
+        let Places {
+            live,
+            webs,
+            web_homes,
+            placements,
+            ..
+        } = &mut self.places;
+        for (web, home) in webs.list.iter().zip(web_homes) {
+            if web.file == spilled && home.is_none() {
+                let number = placements[file as usize].squeeze_in(web, live, &webs.list, room);
+                *home = number.map(|number| file.place(number));
+            }
         }
     }
 }

@@ -98,6 +98,12 @@ impl Budget {
         }
     }
 
+    /// Whether accumulators have to be VGPRs. Where both share one file, which lets matrix instructions
+    /// use either, a function cannot know how much of it the VGPRs of its callers and callees leave.
+    pub fn keeps_accumulators_in_vgprs(&self) -> bool {
+        self.conventional && self.target.has(Feature::UnifiedVgprFile)
+    }
+
     /// Gives up some of what was asked for, because spilling everything was not enough. False if
     /// nothing is left to give up.
     pub fn relax(&mut self, file: File) -> bool {
@@ -154,8 +160,10 @@ impl Budget {
     /// What is left for one vector file when the other has `other` registers.
     fn vector_limit(&self, file: File, total: u32, other: u32) -> u32 {
         let left = match file {
-            _ if !self.target.has(Feature::UnifiedVgprFile) || other == 0 => total,
+            _ if !self.target.has(Feature::UnifiedVgprFile) => total,
             File::Vgpr => total.saturating_sub(other) / 4 * 4,
+            // AGPRs start after the most VGPRs that any function of the call graph has.
+            _ if self.conventional => total.saturating_sub(self.target.max_vgprs()),
             _ => total.saturating_sub(other.next_multiple_of(4)),
         };
         left.min(self.soft.by_file[file as usize])

@@ -36,7 +36,7 @@ mod writer;
 mod zeros;
 
 use wavelift_isa::{self as isa, Reg, Target};
-use wavelift_mir::{Code, Function, Operand, Placed, SourceLoc, Usage};
+use wavelift_mir::{Bank, Code, Function, Operand, Placed, SourceLoc, Usage};
 
 use assign::{Assignment, Request};
 use budget::Budget;
@@ -135,6 +135,15 @@ impl Context {
             ..
         } = self;
 
+        if budget.keeps_accumulators_in_vgprs() {
+            for class in func
+                .classes
+                .values_mut()
+                .filter(|class| class.bank == Bank::Accumulator)
+            {
+                class.bank = Bank::Vector;
+            }
+        }
         spills.reset(func);
         for round in 0.. {
             let request = Request {

@@ -9,9 +9,9 @@ pub(crate) enum File {
     Sgpr,
     Vgpr,
     Agpr,
-    /// A spilled scalar, in one lane of a VGPR for each dword.
+    /// A spilled scalar, in spare SGPRs or in one lane of a VGPR for each dword.
     Lanes,
-    /// A spilled vector, in spare AGPRs or in the frame.
+    /// A spilled vector, in spare VGPRs or AGPRs, or in the frame.
     Memory,
     /// A spilled constant, which is made again at each use.
     Constant,

@@ -239,7 +239,7 @@ impl Placement {
     /// The numbers at which `web` could start.
     fn fitting(&self, web: &Web, alignment: u32, live: &Liveness, room: Room) -> RegSet {
         let mut fits = RegSet::multiples_of(alignment);
-        let (mut previous, mut free): (&[_], _) = (&[], RegSet::EMPTY);
+        let (mut previous, mut free): (&[_], _) = (&[], room.available);
         for (offset, dword) in (0..).zip(web.columns()) {
             let ranges = live.ranges.of(dword);
             let times = |range: &crate::liveness::Range| (range.start, range.end);

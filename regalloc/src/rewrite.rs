@@ -327,7 +327,11 @@ impl Rewriter<'_> {
 
     fn call(&mut self, site: &CallSite, results: &[Operand], sources: &[Operand]) {
         let args = || sources[1..].iter().copied().zip(site.args.iter().copied());
-        let stays = |reg: &Reg| reg.is_sgpr() && !site.args.iter().any(|arg| arg.overlaps(*reg));
+        let stays = |reg: &Reg| {
+            reg.is_sgpr()
+                && reg.first.is_multiple_of(2)
+                && !site.args.iter().any(|arg| arg.overlaps(*reg))
+        };
         let address = self
             .locate(sources[0], 0)
             .and_then(|place| place.reg(2))

@@ -157,8 +157,8 @@ impl Webs {
             for dword in value.columns() {
                 live.ranges.compact(dword);
                 let ranges = live.ranges.of(dword);
-                start = start.min(ranges[0].start);
-                end = end.max(ranges[ranges.len() - 1].end);
+                start = ranges.first().map_or(start, |first| first.start.min(start));
+                end = ranges.last().map_or(end, |last| last.end.max(end));
             }
             if start < end {
                 self.membership[index].0 = self.list.len() as u32;

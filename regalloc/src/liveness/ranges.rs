@@ -80,7 +80,7 @@ impl Ranges {
                 ranges[last] = ranges[next];
             }
         }
-        list.len = last as u32 + 1;
+        list.len = list.len.min(last as u32 + 1);
     }
 
     /// Whether two dwords ever hold different values at once.
@@ -100,6 +100,9 @@ impl Ranges {
             self.lists.swap(into as usize, from as usize);
         }
         let source = self.lists[from as usize];
+        if source.len == 0 {
+            return;
+        }
         let mut list = self.lists[into as usize];
         if list.len + source.len > list.capacity {
             let at = self.arena.len();

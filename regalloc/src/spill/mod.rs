@@ -21,6 +21,8 @@ use crate::rules::Rules;
 /// For each round, the registers left free against fragmentation, and the most positions that a
 /// stand-in waits for its next use. The last round spills everything.
 const ROUNDS: [(i32, u32); 6] = [(0, 64), (2, 64), (6, 32), (14, 8), (32, 0), (256, 0)];
+/// The positions for which a tuple that is split stays whole after a use.
+const SPLIT_REACH: u32 = 2;
 const NONE: u32 = u32::MAX;
 
 /// Which virtual registers are spilled.
@@ -136,7 +138,15 @@ impl Spiller {
         self.misfits
             .extend(failed.homeless(file).filter(|reg| reg.index() < originals));
         let search = &mut self.searches[file as usize];
-        let (margin, between_uses) = ROUNDS[search.rounds];
+        let (margin, mut between_uses) = ROUNDS[search.rounds];
+        if search.rounds == 0 && peak <= room.available.len() {
+            // There are enough registers, but not in a row. What is left of tuples moves to the gaps.
+            let before = self.misfits.len();
+            self.misfits.extend(lopsided(&self.live, file));
+            if self.misfits.len() > before {
+                between_uses = SPLIT_REACH;
+            }
+        }
         // The first vector that is spilled costs two temporaries.
         let mut usable = room.available.len() as i32
             - 2 * i32::from(file == File::Vgpr && !spills.any_in_memory);
@@ -180,6 +190,26 @@ impl Spiller {
         self.stand_ins
             .insert(&self.original, &self.live, func, spills);
     }
+}
+
+/// The tuples of `file` of which a part lives far longer than the rest.
+fn lopsided(live: &Liveness, file: File) -> impl Iterator<Item = VReg> {
+    let length = |dword| {
+        live.ranges
+            .of(dword)
+            .iter()
+            .map(|range| range.end - range.start)
+            .sum::<u32>()
+    };
+    let values = live
+        .values
+        .iter()
+        .enumerate()
+        .filter(move |(_, value)| value.file == file);
+    values.filter_map(move |(index, value)| {
+        let lengths = value.columns().map(length);
+        (lengths.clone().max()? / 8 > lengths.min()?).then(|| VReg::new(index))
+    })
 }
 
 /// If `inst` only sets a register to a constant, appends the constant's dwords and gives the register.

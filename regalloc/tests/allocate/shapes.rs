@@ -229,6 +229,22 @@ fn vectors_spill_to_agprs_before_scratch() {
 }
 
 #[test]
+fn ranges_that_block_aligned_tuples_are_split_without_memory() {
+    let (mut out, id, base) = kernel("gfx942");
+    sparse_quads(&mut out, id, base, 50);
+    let options = Options {
+        max_vgprs: Some(64),
+        max_agprs: Some(0),
+        ..Options::default()
+    };
+    let usage = try_finish(out, options).unwrap().usage;
+    assert!(
+        usage.vgprs <= 64 && usage.agprs == 0 && usage.frame_bytes == 0,
+        "{usage:?}"
+    );
+}
+
+#[test]
 fn constants_are_made_again_and_not_stored() {
     let (mut out, id, base) = kernel("gfx1100");
     let constants: Vec<_> = (100..140)
