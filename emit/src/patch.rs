@@ -131,13 +131,17 @@ impl<S: State> Patcher<S> {
         regions.resize(code.block_starts.len(), 0);
         block_loop_ends.clear();
         block_loop_ends.resize(code.block_starts.len(), 0);
-        let (mut has_placeholders, mut last_header) = (false, 0);
+        let (mut has_placeholders, mut last_loop) = (false, None);
         for (index, placed) in code.insts.iter().enumerate() {
             match placed.link {
                 Link::Branch(block) => {
                     regions[block as usize] = TARGET;
-                    if code.block_starts[block as usize] as usize <= index && block >= last_header {
-                        last_header = block;
+                    // Innermost loops do not overlap, so looking through all of them is linear.
+                    let start = code.block_starts[block as usize] as usize;
+                    if start <= index
+                        && last_loop.is_none_or(|(header, latch)| header == block || latch < start)
+                    {
+                        last_loop = Some((block, index));
                         block_loop_ends[block as usize] = index as u32 + 1;
                     }
                 }

@@ -131,7 +131,7 @@ fn excuse(lines: &[Line], index: usize, target: Target) -> Option<&'static str> 
         Op::s_waitcnt_depctr if target.has(Feature::SplitWaitCounters) => lines
             .iter()
             .any(|line| line.inst.reads(target).any(is_ttmp))
-            .then_some("TTMP taken for an SGPR"),
+            .then_some("GFX12 SGPR wait"),
         Op::s_waitcnt_depctr if AluWait::of(inst).contains(AluWait::MEMORY_SOURCES) => {
             previous?.is(Traits::BRANCH).then_some("repeated")
         }

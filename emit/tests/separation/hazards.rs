@@ -632,6 +632,10 @@ fn rdna(cases: &mut Cases) {
     cases.safe("gfx1200", &[overwrite, reader]);
     cases.safe(
         "gfx1200",
+        &[expose, first_lane, op(s_mov_b32, [s(9), s(20)]), expose],
+    );
+    cases.safe(
+        "gfx1200",
         &[expose, first_lane, op(s_mov_b32, [s(9), s(4)])],
     );
     cases.error(

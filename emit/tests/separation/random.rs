@@ -49,7 +49,10 @@ fn program(random: &mut Random, target: Target, is_kernel: bool) -> Code {
     let count = 2 + usize::from(random.below(8));
     let mut blocks = Vec::new();
     for _ in 1..count {
-        let mut block = Vec::from_iter((0..random.below(7)).map(|_| instruction(random, target)));
+        let mut block = Vec::from_iter(
+            (0..random.below(if count % 4 == 0 { 60 } else { 7 }))
+                .map(|_| instruction(random, target)),
+        );
         for (kind, odds) in [(s_cbranch_vccz, 2), (s_branch, 8)] {
             if random.below(odds) == 0 {
                 block.push(branch(kind, random.below(count).into()));

@@ -153,8 +153,8 @@ impl Scalars {
             }
             Class::Salu | Class::Control => {
                 if self.by_valu != 0 {
-                    // To read one, the scalar unit has waited for all results of its kind.
-                    let read = read() & (self.exposed | self.inherited);
+                    // To read any SGPR, or VCC, the scalar unit has waited for all results of that kind.
+                    let read = read();
                     self.by_valu &= if read & VCC != 0 { !VCC } else { AFFECTED };
                     self.by_valu &= if read & !VCC != 0 { VCC } else { AFFECTED };
                 }
