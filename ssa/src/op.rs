@@ -263,10 +263,10 @@ impl Format {
         }
     }
 
-    /// The bits of the nearest number, in each lane.
+    /// The bits of the nearest number, in each lane. A half is rounded by way of a single.
     pub fn encode(self, number: f64) -> u64 {
         match self {
-            Self::F16 => half::f16::from_f64(number).to_bits().into(),
+            Self::F16 => half::f16::from_f32(number as f32).to_bits().into(),
             Self::F32 => (number as f32).to_bits().into(),
             Self::F64 => number.to_bits(),
             Self::F16x2 => Self::F16.encode(number) * 0x1_0001,

@@ -232,6 +232,16 @@ impl Builder<'_> {
                 let low = self.lo(a);
                 [self.ushr_imm(low, count), zero]
             }
+            // A dword moved to the top and partly back is extended and scaled.
+            Op::Ushr | Op::Sshr if known.trailing_zeros() >= 32 && count >= 2 => {
+                let (high, factor) = (self.hi(a), self.const32(1 << (32 - count)));
+                let wide = if op == Op::Ushr {
+                    Op::UmulWide
+                } else {
+                    Op::SmulWide
+                };
+                return Some(self.emit(wide, Ty::B64, &[high, factor], 0));
+            }
             Op::Shl => return self.fold_scaled_index(a, count),
             _ => return None,
         };

@@ -5,7 +5,7 @@ use wavelift_isa::{Feature, Target};
 use super::dead_code::DeadCode;
 use super::rank::{Rank, Ranks};
 use super::rewrite::Rewriter;
-use crate::{Block, Builder, Cfg, Effect, Format, Function, Op, Ty, Value};
+use crate::{Block, Builder, Cfg, Effect, Format, Function, IntCond, Op, Ty, Value};
 
 /// How deep an expression is narrowed.
 const MAX_DEPTH: u32 = 8;
@@ -47,6 +47,7 @@ impl Context<'_> {
         let combined = match op {
             Op::Extract => self.narrow(b, value),
             Op::Fadd | Op::Fsub if b.func.contract => self.contract(b, value),
+            Op::And | Op::Or if b.ty(value) == Ty::BOOL => self.join_comparisons(b, value),
             Op::Or | Op::PackHalves => self.permute_bytes(b, value),
             Op::Imul | Op::Umulhi | Op::Smulhi if !self.high_products.is_empty() => {
                 self.share_product(b, value)
@@ -209,6 +210,48 @@ impl Context<'_> {
             .filter(|_| b.func[product].op == Op::UmulWide)?;
         let carries = b.iadd(first, last);
         Some(b.iadd(product, carries))
+    }
+
+    /// Makes one comparison of two that test a value against both ends of a range.
+    fn join_comparisons(&mut self, b: &mut Builder, logic: Value) -> Option<Value> {
+        let node = b.func[logic];
+        // An `Or` is the inverse of an `And` of the inverse tests.
+        let under_and = |condition: IntCond| {
+            if node.op == Op::And {
+                condition
+            } else {
+                condition.inverse()
+            }
+        };
+        let [first, second] = [0, 1].map(|index| {
+            let test = Some(node.arg(index)).filter(|&test| self.may_absorb(b, test))?;
+            let (x, bound) = b
+                .with_constant(Op::Icmp, test)
+                .filter(|&(x, _)| b.ty(x) == Ty::B32)?;
+            let condition = under_and(IntCond::from_bits(b.func[test].imm));
+            let bound = if condition.is_signed() {
+                i64::from(bound as i32)
+            } else {
+                bound as i64
+            };
+            let (is_low, end) = match condition.unsigned() {
+                IntCond::Uge => (true, bound),
+                IntCond::Ugt => (true, bound + 1),
+                IntCond::Ule => (false, bound),
+                IntCond::Ult => (false, bound - 1),
+                _ => return None,
+            };
+            Some(((x, condition.is_signed()), is_low, end))
+        });
+        let (low, high) = if first?.1 {
+            (first?, second?)
+        } else {
+            (second?, first?)
+        };
+        (low.0 == high.0 && low.1 && !high.1 && low.2 <= high.2).then(|| {
+            let distance = b.iadd_imm(low.0.0, low.2.wrapping_neg() as u64);
+            b.icmp_imm(under_and(IntCond::Ule), distance, (high.2 - low.2) as u64)
+        })
     }
 
     fn contract(&mut self, b: &mut Builder, sum: Value) -> Option<Value> {

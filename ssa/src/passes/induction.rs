@@ -5,6 +5,9 @@ use crate::{Block, Cfg, Exit, Function, IntCond, KnownBits, Loop, Op, Ty, Value}
 /// How many dominators of a latch are searched for tests of a counter.
 const MAX_GUARDS: usize = 16;
 
+/// How many dominators of a preheader are searched for tests of its bound.
+const MAX_ENTRY_GUARDS: usize = 6;
+
 /// A header parameter to which each iteration adds a value from outside the loop.
 #[derive(Clone, Copy)]
 pub(crate) struct Induction {
@@ -106,6 +109,52 @@ impl Induction {
         })
     }
 
+    /// For a counter that goes up by one until it equals its bound: the greatest that the bound can
+    /// be, if a test before the loop has shown it to lie beyond the start.
+    fn starts_below(self, func: &Function, cfg: &Cfg, of: Loop, guard: Guard) -> Option<u64> {
+        let counts_to_bound = guard.condition == IntCond::Ne
+            && guard.tests_next
+            && func.constant(self.step) == Some(1);
+        if !counts_to_bound || !is_invariant(func, cfg, of, guard.bound) {
+            return None;
+        }
+        // The test may have been made before both were extended with zeros.
+        let is = |tested: Value, value: Value| {
+            let extends = func[value].op == Op::Pack
+                && func[value].arg(0) == tested
+                && func[value].known.fits(32);
+            tested == value
+                || extends
+                || func
+                    .constant(tested)
+                    .is_some_and(|bits| func.constant(value) == Some(bits))
+        };
+        let start = func[self.start].known;
+        let dominators =
+            std::iter::successors(Some(cfg[of].preheader), |&block| Some(cfg.idom(block)));
+        dominators.take(MAX_ENTRY_GUARDS).find_map(|block| {
+            let (condition, a, b) = entry_test(func, cfg, block)?;
+            let (condition, other) = [(condition, a, b), (condition.swapped(), b, a)]
+                .into_iter()
+                .find_map(|(condition, bound, other)| {
+                    is(bound, guard.bound).then_some((condition, other))
+                })?;
+            let (mask, least) = (func[other].ty.mask(), func[other].known);
+            let is_beyond = |strict: bool| {
+                strict && is(other, self.start)
+                    || least.ones.saturating_add(strict.into()) > start.max
+            };
+            match condition {
+                IntCond::Ne => (least.max == 0 && start.max == 0).then_some(mask),
+                IntCond::Ugt | IntCond::Uge => is_beyond(condition == IntCond::Ugt).then_some(mask),
+                IntCond::Sgt | IntCond::Sge => (least.max <= mask / 2
+                    && is_beyond(condition == IntCond::Sgt))
+                .then_some(mask / 2),
+                _ => None,
+            }
+        })
+    }
+
     /// What holds of the parameter in every iteration. `known` gives the facts of other values.
     pub fn known_bits(
         self,
@@ -118,13 +167,44 @@ impl Induction {
         let (start, step) = (known(self.start), known(self.step));
         let max = self
             .guards(func, cfg, of)
-            .filter_map(|guard| greatest_passed_back(ty, start, step, guard, known(guard.bound)))
+            .filter_map(|guard| {
+                let bound = known(guard.bound);
+                match self.starts_below(func, cfg, of, guard) {
+                    Some(limit) => Some(bound.max.min(limit).saturating_sub(1)),
+                    None => greatest_passed_back(ty, start, step, guard, bound),
+                }
+            })
             .min()
             .map_or(u64::MAX, |max| max.max(start.max));
         // The bits below the step's lowest never change.
         let fixed = crate::known_bits::low_bits(step.trailing_zeros());
         KnownBits::new(ty, start.zeros & fixed, start.ones & fixed, max)
     }
+}
+
+/// The comparison that holds on the only edge into a block.
+pub(crate) fn entry_test(
+    func: &Function,
+    cfg: &Cfg,
+    block: Block,
+) -> Option<(IntCond, Value, Value)> {
+    let &[pred] = cfg.preds(block) else {
+        return None;
+    };
+    let Exit::Branch(test, [then, _]) = &func.blocks[pred].exit else {
+        return None;
+    };
+    let test = Some(&func[*test]).filter(|test| test.op == Op::Icmp)?;
+    let condition = IntCond::from_bits(test.imm);
+    Some((
+        if then.to == block {
+            condition
+        } else {
+            condition.inverse()
+        },
+        test.arg(0),
+        test.arg(1),
+    ))
 }
 
 /// A bound on the unsigned value that the latch passes back, given that the guard held.

@@ -157,6 +157,17 @@ impl Optimizer {
             .partly(func, &self.cfg, &mut self.cloner, &mut self.rewriter)
         {
             self.reanalyse("unrolling in part", target, func)?;
+            // Only now is each counter one addition again, with a larger step to learn from.
+            self.simplify("simplification", target, func)?;
+        }
+        if self.unroll.at_run_time(
+            func,
+            target,
+            &self.cfg,
+            &mut self.cloner,
+            &mut self.rewriter,
+        ) {
+            self.reanalyse("unrolling by a variable count", target, func)?;
         }
         if tuples::run(func, target, &self.cfg, &mut self.rewriter) || self.has_division {
             self.simplify("joining tuples", target, func)?;

@@ -15,6 +15,8 @@ const MAX_DWORDS: usize = 512;
 const MAX_CONTENTS: usize = 1 << 20;
 /// The largest slot that may have a variable index: each access costs a select for every dword.
 const MAX_INDEXED_DWORDS: usize = 32;
+/// The longest chain of additions that is followed from a slot's address.
+const MAX_TERMS: usize = 7;
 /// The most that those selects may add up to, unless the function has more nodes than this.
 const SELECT_BUDGET: usize = 2048;
 
@@ -65,6 +67,7 @@ impl Slots {
         }
         self.find_stores_in_loops(func, cfg);
         self.contents.clear();
+        let mut to_fold = Vec::new();
         let b = &mut Builder::for_sweep(func, target, cfg);
         for &block in cfg.order() {
             rewriter.take_nodes(b, block);
@@ -72,8 +75,11 @@ impl Slots {
             rewriter.relist(b, |b, value, changed| {
                 match self.moved_slot(b.func, value) {
                     Some(slot) => self.access(b, value, slot),
-                    None if changed => b.refold(value),
-                    None => b.list(value),
+                    // Folding now could make an address that `points_into` does not know.
+                    None => {
+                        to_fold.extend(changed.then_some(value));
+                        b.list(value)
+                    }
                 }
             });
             if let Some(this) = cfg.loop_of(block).filter(|&this| cfg[this].latch == block) {
@@ -87,6 +93,7 @@ impl Slots {
             }
         }
         rewriter.clear();
+        to_fold.into_iter().for_each(|value| rewriter.touch(value));
         true
     }
 
@@ -124,7 +131,10 @@ impl Slots {
             };
             let slot = &mut self.slots[number as usize];
             match node.op {
-                Op::Iadd if self.points_into[node.arg(1 - index)].is_none() => {
+                Op::Iadd
+                    if self.points_into[node.arg(1 - index)].is_none()
+                        && self.terms(func, arg).nth(MAX_TERMS).is_none() =>
+                {
                     self.points_into[value] = Some(number);
                 }
                 Op::Load | Op::Store if index == 0 => {
@@ -256,18 +266,23 @@ impl Slots {
         }
     }
 
+    /// What has been added to a slot's address to make this one.
+    fn terms(&self, func: &Function, mut address: Value) -> impl Iterator<Item = Value> {
+        std::iter::from_fn(move || {
+            let sum = Some(&func[address]).filter(|node| node.op == Op::Iadd)?;
+            let pointer = usize::from(self.points_into[sum.arg(0)].is_none());
+            address = sum.arg(pointer);
+            Some(sum.arg(1 - pointer))
+        })
+    }
+
     /// An address's distance from the start of its slot.
-    fn without_slot(&self, b: &mut Builder, mut address: Value) -> Value {
-        let mut distance = b.const32(0);
-        while let Some((x, y)) = b.binary(Op::Iadd, address) {
-            let (pointer, term) = if self.points_into[x].is_some() {
-                (x, y)
-            } else {
-                (y, x)
-            };
-            (address, distance) = (pointer, b.iadd(distance, term));
-        }
-        distance
+    fn without_slot(&self, b: &mut Builder, address: Value) -> Value {
+        let terms: SmallVec<[Value; MAX_TERMS + 1]> = self.terms(b.func, address).collect();
+        let zero = b.const32(0);
+        terms
+            .into_iter()
+            .fold(zero, |distance, term| b.iadd(distance, term))
     }
 }
 

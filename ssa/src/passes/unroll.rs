@@ -1,11 +1,15 @@
-//! Unrolls loops whose trip count is a constant: short ones fully, and long ones by a factor.
+//! Unrolls loops that count: short ones fully, and others by a factor.
 
 use cranelift_entity::SecondaryMap;
+use wavelift_isa::Target;
 
 use super::clone::Cloner;
+use super::induction::{Guard, Induction, is_invariant};
 use super::rewrite::Rewriter;
 use super::trip_count::{count_repeats, only_exit};
-use crate::{Block, Cfg, Effect, Exit, Function, Loop, Op, Space, Value};
+use crate::{
+    Block, Builder, Cfg, Edge, Effect, Exit, Function, IntCond, Loop, Op, Space, Ty, Value,
+};
 
 /// The most instructions that a loop may unroll to.
 const MAX_SIZE: usize = 320;
@@ -15,6 +19,11 @@ const MAX_SIZE_WITH_LDS: usize = 1200;
 const MAX_SIZE_WITH_STACK: usize = 4000;
 /// The most instructions in an iteration of a loop that is unrolled in part.
 const MAX_PARTIAL_SIZE: usize = 160;
+/// How many iterations go at once where the trip count is a variable, and the most instructions and
+/// blocks of each.
+const RUN_TIME_FACTOR: usize = 4;
+const MAX_RUN_TIME_SIZE: usize = 10;
+const MAX_RUN_TIME_BLOCKS: usize = 4;
 /// Unrolling copies at most this many nodes, or as many as the function has if that is more.
 const BUDGET: usize = 16_000;
 /// Loops of more blocks than this are not looked at.
@@ -101,6 +110,56 @@ impl Unroll {
         })
     }
 
+    /// Puts a loop that does several iterations at once before each small one that indexes LDS by a
+    /// counter with a variable bound. Its accesses can pair up, and the original does the rest.
+    pub fn at_run_time(
+        &mut self,
+        func: &mut Function,
+        target: Target,
+        cfg: &Cfg,
+        cloner: &mut Cloner,
+        rewriter: &mut Rewriter,
+    ) -> bool {
+        let mut any = false;
+        for of in cfg
+            .loops()
+            .filter(|&of| cfg.loop_blocks(of).len() <= MAX_RUN_TIME_BLOCKS)
+        {
+            let is_plain = |&value: &Value| match func[value].op {
+                Op::Load | Op::Store => func[value].access().is_plain(),
+                _ => func.effect(value) == Effect::Pure,
+            };
+            let mut nodes = cfg
+                .loop_blocks(of)
+                .iter()
+                .flat_map(|&block| &func.blocks[block].nodes);
+            if nodes.clone().nth(2 * MAX_RUN_TIME_SIZE).is_some() || !nodes.all(is_plain) {
+                continue;
+            }
+            let Some((counter, guard)) = counts_up_by_one(func, cfg, of) else {
+                continue;
+            };
+            let size = self.measure(func, cfg, of, Some(counter.param));
+            if size.limit == MAX_SIZE_WITH_LDS
+                && size.inner_loops_follow.is_none()
+                && size.instructions <= MAX_RUN_TIME_SIZE
+                && self.spend(size.nodes * RUN_TIME_FACTOR)
+            {
+                add_fast_loop(
+                    &mut Builder::for_sweep(func, target, cfg),
+                    cfg,
+                    cloner,
+                    rewriter,
+                    of,
+                    counter,
+                    guard,
+                );
+                any = true;
+            }
+        }
+        any
+    }
+
     fn spend(&mut self, nodes: usize) -> bool {
         self.budget
             .checked_sub(nodes)
@@ -123,7 +182,7 @@ impl Unroll {
                 && let Some(exiting) = only_exit(func, cfg, of)
                 && let Some(repeats) = count_repeats(func, cfg, of, exiting)
             {
-                let size = self.measure(func, cfg, of);
+                let size = self.measure(func, cfg, of, None);
                 self.holds_unrolled[of] = unroll(self, func, of, exiting, repeats, size);
             }
             any |= self.holds_unrolled[of];
@@ -134,7 +193,8 @@ impl Unroll {
         any
     }
 
-    fn measure(&mut self, func: &Function, cfg: &Cfg, of: Loop) -> Size {
+    /// Follows the parameters that count from a constant, and `counter`.
+    fn measure(&mut self, func: &Function, cfg: &Cfg, of: Loop, counter: Option<Value>) -> Size {
         let header = cfg[of].header;
         let mut size = Size {
             nodes: 0,
@@ -149,7 +209,11 @@ impl Unroll {
             let counts = func[starts[index]].op == Op::Const
                 && func[nexts[index]].op != Op::Param
                 && func.args(nexts[index]).iter().all(is_simple);
-            self.fates[param] = if counts { Fate::Constant } else { Fate::Stays };
+            self.fates[param] = if counts || counter == Some(param) {
+                Fate::Constant
+            } else {
+                Fate::Stays
+            };
         }
         for &block in cfg.loop_blocks(of) {
             let data = &func.blocks[block];
@@ -230,4 +294,74 @@ fn copy_before(
     }
     func.blocks[exiting].exit = branch;
     (first, stays)
+}
+
+/// The counter of a loop that leaves only from its latch, on reaching a variable bound.
+fn counts_up_by_one(func: &Function, cfg: &Cfg, of: Loop) -> Option<(Induction, Guard)> {
+    let latch = only_exit(func, cfg, of).filter(|&exiting| exiting == cfg[of].latch)?;
+    (0..func.blocks[cfg[of].header].params.len()).find_map(|index| {
+        let counter = Induction::find(func, cfg, of, index)
+            .filter(|counter| func.constant(counter.step) == Some(1))?;
+        let guard = counter
+            .guards(func, cfg, of)
+            .find(|guard| guard.block == latch)?;
+        let goes_up = matches!(guard.condition.unsigned(), IntCond::Ult | IntCond::Ule);
+        let is_variable =
+            func.constant(guard.bound).is_none() && is_invariant(func, cfg, of, guard.bound);
+        (goes_up && guard.tests_next && is_variable).then_some((counter, guard))
+    })
+}
+
+/// The new loop always leaves the old one an iteration, so what follows uses the same values.
+fn add_fast_loop(
+    b: &mut Builder,
+    cfg: &Cfg,
+    cloner: &mut Cloner,
+    rewriter: &mut Rewriter,
+    of: Loop,
+    counter: Induction,
+    guard: Guard,
+) {
+    let (preheader, header) = (cfg[of].preheader, cfg[of].header);
+    let to_old = b.func.edge(preheader, header).clone();
+    let (first, _) = copy_before(
+        b.func,
+        cfg,
+        cloner,
+        rewriter,
+        of,
+        cfg[of].latch,
+        RUN_TIME_FACTOR,
+    );
+    let last = Block::from_u32(b.func.blocks.len() as u32 - 1);
+    let both_ways = |old: Edge| {
+        [
+            Edge {
+                to: first,
+                ..old.clone()
+            },
+            old,
+        ]
+    };
+
+    b.switch_to(preheader);
+    let limit = b.iadd_imm(guard.bound, (RUN_TIME_FACTOR as u64).wrapping_neg());
+    let has_room = b.icmp(guard.condition, limit, guard.bound);
+    let has_more = b.icmp(guard.condition, counter.start, limit);
+    let enters = b.and(has_room, has_more);
+    b.func.blocks[preheader].exit = Exit::Branch(enters, both_ways(to_old));
+
+    b.switch_to(last);
+    let to_old = b.func.edge(last, header).clone();
+    let args = [to_old.args[b.func[counter.param].imm as usize], limit];
+    let repeats = b.func.new_node(
+        Op::Icmp,
+        Ty::BOOL,
+        &args,
+        guard.condition as u64,
+        last,
+        b.loc,
+    );
+    rewriter.touch(b.list(repeats));
+    b.func.blocks[last].exit = Exit::Branch(repeats, both_ways(to_old));
 }

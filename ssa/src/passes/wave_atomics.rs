@@ -4,9 +4,10 @@
 use wavelift_isa::{self as isa, Target};
 
 use super::dead_code::DeadCode;
+use super::induction::entry_test;
 use super::rewrite::Rewriter;
 use crate::{
-    AtomicOp, Block, Builder, Cfg, Effect, Exit, Function, Home, IntCond, MachineOp, Op, Space, Ty,
+    AtomicOp, Block, Builder, Cfg, Effect, Function, Home, IntCond, MachineOp, Op, Space, Ty,
     Uniformity, Value, Variation,
 };
 
@@ -68,24 +69,13 @@ pub(super) fn run(
 /// Whether the block seems to be behind a test such as `id == 0`.
 fn has_one_lane(func: &Function, cfg: &Cfg, block: Block) -> bool {
     let dominators = std::iter::successors(Some(block), |&block| Some(cfg.idom(block)));
-    dominators.take(MAX_GUARDS).any(|block| {
-        let &[pred] = cfg.preds(block) else {
-            return false;
-        };
-        let Exit::Branch(test, [then, _]) = &func.blocks[pred].exit else {
-            return false;
-        };
-        let equal = if then.to == block {
-            IntCond::Eq
-        } else {
-            IntCond::Ne
-        };
-        let is_id = |value: Value| func[value].op == Op::Input && func[value].known.fits(10);
-        let test = &func[*test];
-        (test.op, test.imm) == (Op::Icmp, equal as u64)
-            && (is_id(test.arg(0))
-                || func[test.arg(0)].op == Op::And && is_id(func[test.arg(0)].arg(0)))
-    })
+    let is_id = |value: Value| func[value].op == Op::Input && func[value].known.fits(10);
+    dominators
+        .take(MAX_GUARDS)
+        .filter_map(|block| entry_test(func, cfg, block))
+        .any(|(condition, a, _)| {
+            condition == IntCond::Eq && (is_id(a) || func[a].op == Op::And && is_id(func[a].arg(0)))
+        })
 }
 
 /// Lanes get the results that they would if they went in order. `atomic` becomes that result.

@@ -34,8 +34,18 @@ impl Generator<'_> {
         match ty {
             Ty::BOOL => {
                 let (a, b) = (self.value(Ty::B32), self.value(Ty::B32));
-                self.b
-                    .icmp(IntCond::from_bits(self.random.next() % 10), a, b)
+                let first = self
+                    .b
+                    .icmp(IntCond::from_bits(self.random.next() % 10), a, b);
+                let (condition, end) = (self.random.next() % 10, self.random.number(Ty::B32));
+                let second = self.b.icmp_imm(IntCond::from_bits(condition), a, end);
+                let tests = [
+                    first,
+                    first,
+                    self.b.and(first, second),
+                    self.b.or(first, second),
+                ];
+                self.random.pick(&tests)
             }
             _ if self.random.below(2) == 0 => self.b.const_of(ty, self.random.number(ty)),
             Ty::B32 => {
@@ -182,10 +192,10 @@ impl Generator<'_> {
         use IntCond::*;
         let origin = self
             .random
-            .pick(&[0, 0, 0, 5, ty.mask() / 2 - 16, ty.mask() - 16]);
+            .pick(&[0, 0, 0, 5, ty.mask() / 2 - 28, ty.mask() - 28]);
         let (step, any) = (self.random.pick(&[1, 1, 3]), self.value(ty));
         let trips = [
-            self.b.and_imm(any, 3),
+            self.b.and_imm(any, self.random.pick(&[3, 3, 3, 7])),
             self.b.const_of(ty, 1 + self.random.next() % 3),
         ];
         let distance = self.b.imul_imm(self.random.pick(&trips), step);
@@ -212,6 +222,14 @@ impl Generator<'_> {
         );
         let (start, step, condition, bound) = self.counter(ty);
         let initial = self.result(ty, is_flag);
+        if self.random.below(2) == 0 {
+            // A test before the loop for the optimiser to learn from, which otherwise returns.
+            let (preheader, never) = (self.b.new_block(), self.b.new_block());
+            let tests = [condition, IntCond::Ne, IntCond::Ult, IntCond::Slt];
+            let enters = self.b.icmp(self.random.pick(&tests), start, bound);
+            self.b.branch(enters, preheader, &[], never, &[]);
+            self.b.switch_to(preheader);
+        }
         self.b.jump(header, &[start, initial]);
         self.b.switch_to(header);
         let (carried, counter) = {

@@ -9,6 +9,8 @@ use crate::{Access, Builder, Effect, Function, Input, MachineOp, Op, Space, Ty, 
 
 /// The most unused bytes between two parts of one scalar load.
 const MAX_SCALAR_GAP: i64 = 16;
+/// The most parts of one scalar load, some of which may overlap.
+const MAX_SCALAR_PARTS: usize = 32;
 /// The greatest offset of a two-address LDS instruction, in elements or in 64s of them.
 const MAX_PAIR_OFFSET: i64 = 255;
 
@@ -81,11 +83,10 @@ impl Group<'_, '_> {
         let is_scalar =
             !diverges && members[0].access.invariant && members[0].access.space == Space::Global;
         let is_lds = members[0].access.space == Space::Lds;
-        let last_end = members.iter().map(Member::end).max().unwrap_or(0);
         let mut unpaired: [SmallVec<[Run; 16]>; 2] = Default::default();
         while !members.is_empty() {
             let (count, access) = if is_scalar {
-                self.scalar_run(members, last_end)
+                self.scalar_run(members)
             } else {
                 self.vector_run(members)
             };
@@ -101,7 +102,12 @@ impl Group<'_, '_> {
     }
 
     /// The scalar unit loads a power of two, and may read unused bytes between and around parts.
-    fn scalar_run(&self, members: &[Member], last_end: i64) -> (usize, Access) {
+    fn scalar_run(&self, members: &[Member]) -> (usize, Access) {
+        let members = &members[..members.len().min(MAX_SCALAR_PARTS)];
+        let nearby = members
+            .iter()
+            .take_while(|member| member.start() <= members[0].start() + 64);
+        let last_end = nearby.map(Member::end).max().unwrap_or(0);
         let base = &self.b.func[members[0].base];
         let is_kernarg = base.op == Op::Input && base.imm == Input::KernargPtr as u64;
         // The kernarg segment can be read up to a multiple of 16. A pointer wants an even register.
