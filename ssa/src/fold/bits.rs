@@ -201,7 +201,7 @@ impl Builder<'_> {
             }
             (Op::Ushr, Op::Ubfe) | (Op::Sshr, Op::Sbfe) => {
                 let (x, offset, width) = self.as_field(a)?;
-                let field = u64::from(offset + count | width.saturating_sub(count) << 8);
+                let field = u64::from((offset + count) | (width.saturating_sub(count) << 8));
                 (count < width).then(|| self.emit(inner, Ty::B32, &[x], field))
             }
             (Op::Ushr, Op::PackHalves) if count >= 16 => {

@@ -129,12 +129,10 @@ impl Slots {
             let Some(number) = self.points_into[arg] else {
                 continue;
             };
+            let is_near = self.terms(func, arg).nth(MAX_TERMS).is_none();
             let slot = &mut self.slots[number as usize];
             match node.op {
-                Op::Iadd
-                    if self.points_into[node.arg(1 - index)].is_none()
-                        && self.terms(func, arg).nth(MAX_TERMS).is_none() =>
-                {
+                Op::Iadd if self.points_into[node.arg(1 - index)].is_none() && is_near => {
                     self.points_into[value] = Some(number);
                 }
                 Op::Load | Op::Store if index == 0 => {

@@ -110,6 +110,9 @@ impl Generator<'_> {
             .random
             .pick(&[Space::Global, Space::Lds, Space::Private]);
         let address = self.address(space);
+        if space != Space::Private && self.random.below(4) == 0 {
+            return self.narrow_accesses(space, address);
+        }
         let stride = if space == Space::Lds {
             self.random.pick(&[4, 4, 8, 256, 1000])
         } else {
@@ -130,6 +133,24 @@ impl Generator<'_> {
             } else {
                 let data = self.value(access.ty());
                 self.b.store(access, address, data);
+            }
+        }
+    }
+
+    /// A run of loads, or of stores, of one or two bytes each.
+    fn narrow_accesses(&mut self, space: Space, address: Value) {
+        let (mut offset, stores) = (self.random.pick(&[0, 0, 1, 8]), self.random.below(2) == 0);
+        for _ in 0..self.random.below(9) {
+            let access = Access {
+                offset,
+                ..Access::new(space, self.random.pick(&[1, 2]), 0)
+            };
+            offset += i32::from(access.bytes);
+            if stores {
+                let data = self.value(Ty::B32);
+                self.b.store(access, address, data);
+            } else {
+                self.scope.push(self.b.load(access, address));
             }
         }
     }

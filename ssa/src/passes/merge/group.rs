@@ -14,7 +14,7 @@ const MAX_SCALAR_PARTS: usize = 32;
 /// The greatest offset of a two-address LDS instruction, in elements or in 64s of them.
 const MAX_PAIR_OFFSET: i64 = 255;
 
-/// A plain load or store of whole dwords.
+/// A plain load or store.
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     pub base: Value,
@@ -34,7 +34,7 @@ impl Member {
             .min(access.offset.trailing_zeros())
             .min(7);
         access.align_log2 = access.align_log2.max(known as u8);
-        (access.align_log2 >= 2).then_some(Self {
+        (access.align_log2 >= 2 || access.bytes < 4).then_some(Self {
             base,
             limit,
             access,
@@ -44,7 +44,9 @@ impl Member {
     }
 
     fn group(&self) -> (u64, u8) {
-        let kind = self.access.space as u8 * 2 + u8::from(self.access.invariant);
+        let kind = self.access.space as u8 * 4
+            + u8::from(self.access.invariant) * 2
+            + u8::from(self.access.bytes < 4);
         (
             u64::from(self.base.as_u32()) << 32 | u64::from(self.limit),
             kind,
@@ -80,8 +82,10 @@ type Run<'a> = (&'a [Member], Access);
 
 impl Group<'_, '_> {
     pub fn merge(&mut self, mut members: &[Member], diverges: bool) {
-        let is_scalar =
-            !diverges && members[0].access.invariant && members[0].access.space == Space::Global;
+        let is_scalar = !diverges
+            && members[0].access.bytes >= 4
+            && members[0].access.invariant
+            && members[0].access.space == Space::Global;
         let is_lds = members[0].access.space == Space::Lds;
         let mut unpaired: [SmallVec<[Run; 16]>; 2] = Default::default();
         while !members.is_empty() {
@@ -92,7 +96,7 @@ impl Group<'_, '_> {
             };
             let run = (&members[..count], access);
             members = &members[count..];
-            if is_lds && access.bytes <= 8 && 1 << access.align_log2 >= access.bytes {
+            if is_lds && matches!(access.bytes, 4 | 8) && 1 << access.align_log2 >= access.bytes {
                 unpaired[usize::from(access.bytes / 8)].push(run);
             } else {
                 self.widen(run);
@@ -148,22 +152,29 @@ impl Group<'_, '_> {
             let data = &self.b.func[*self.b.func.args(member.value).get(1)?];
             (data.op == Op::Extract).then(|| (data.arg(0), member.start() - 4 * data.imm as i64))
         };
-        if first.space == Space::Lds && origin(&members[0]) != members.get(1).and_then(origin) {
+        if first.space == Space::Lds
+            && first.bytes >= 4
+            && origin(&members[0]) != members.get(1).and_then(origin)
+        {
             return (1, first);
         }
         let target = self.b.target;
+        let is_aligned = first.align_log2 >= 2
+            || first.space == Space::Global && target.has(Feature::UnalignedGlobal);
         let allows = |bytes: i64| match first.space {
+            _ if bytes % 4 != 0 || !is_aligned => false,
             Space::Lds => {
                 bytes.count_ones() == 1
                     && 1 << first.align_log2 >= bytes
-                    && (bytes == 8 || target.has(Feature::WideLds))
+                    && (bytes <= 8 || target.has(Feature::WideLds))
             }
             _ => bytes != 12 || target.has(Feature::Access96Bit),
         };
         let mut best = (1, first);
         for index in 1..members.len() {
             let bytes = members[index].end() - members[0].start();
-            if members[index].start() != members[index - 1].end() || bytes > 16 {
+            let straddles = members[index].access.bytes == 2 && bytes % 4 == 1;
+            if members[index].start() != members[index - 1].end() || bytes > 16 || straddles {
                 break;
             }
             if allows(bytes) {
@@ -171,6 +182,7 @@ impl Group<'_, '_> {
                     index + 1,
                     Access {
                         bytes: bytes as u8,
+                        signed: false,
                         ..first
                     },
                 );
@@ -279,15 +291,34 @@ impl Group<'_, '_> {
 
     /// What the stores write, side by side.
     fn data(&mut self, members: &[Member]) -> Value {
-        let parts: SmallVec<[Value; 4]> = members
-            .iter()
-            .map(|member| self.b.func[member.value].arg(1))
-            .collect();
+        let mut parts = SmallVec::<[Value; 4]>::new();
+        for member in members {
+            let data = self.b.func[member.value].arg(1);
+            let filled = (member.start() - members[0].start()) as u32 % 4;
+            let part = match (filled != 0).then(|| parts.pop()).flatten() {
+                Some(low) => self.insert(low, filled * 8, data),
+                None => data,
+            };
+            parts.push(part);
+        }
         if let [only] = *parts {
             return only;
         }
         let ty = Ty::of_dwords(parts.iter().map(|&part| self.b.ty(part).dwords()).sum());
         self.append(Op::Pack, ty, &parts)
+    }
+
+    /// `high` above the low `bits` of `low`.
+    fn insert(&mut self, low: Value, bits: u32, high: Value) -> Value {
+        if bits == 16 {
+            return self.append(Op::PackHalves, Ty::B32, &[low, high]);
+        }
+        let (mask, count) = (self.b.const32((1 << bits) - 1), self.b.const32(bits));
+        let halves = [
+            self.append(Op::And, Ty::B32, &[low, mask]),
+            self.append(Op::Shl, Ty::B32, &[high, count]),
+        ];
+        self.append(Op::Or, Ty::B32, &halves)
     }
 
     /// Makes a node that is folded and numbered later, once it is in its place.
@@ -302,11 +333,23 @@ impl Group<'_, '_> {
 
     fn extract_from(&mut self, whole: Value, (members, access): Run, first_dword: u8) {
         for member in members {
-            let dword =
-                (member.start() - i64::from(access.offset)) as u64 / 4 + u64::from(first_dword);
-            self.b
-                .func
-                .rewrite(member.value, Op::Extract, &[whole], dword);
+            let byte = (member.start() - i64::from(access.offset)) as u64;
+            let dword = byte / 4 + u64::from(first_dword);
+            if member.access.bytes >= 4 {
+                self.b
+                    .func
+                    .rewrite(member.value, Op::Extract, &[whole], dword);
+            } else {
+                let source = self.append(Op::Extract, Ty::B32, &[whole]);
+                self.b.func.nodes[source].imm = dword;
+                let op = if member.access.signed {
+                    Op::Sbfe
+                } else {
+                    Op::Ubfe
+                };
+                let field = (byte % 4 * 8) | (u64::from(member.access.bytes * 8) << 8);
+                self.b.func.rewrite(member.value, op, &[source], field);
+            }
             self.rewriter.touch(member.value);
         }
     }

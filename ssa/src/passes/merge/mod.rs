@@ -101,7 +101,7 @@ impl Merge {
                 });
                 continue;
             }
-            if node.op == op && access.bytes >= 4 && access.space != Space::Flat {
+            if node.op == op && access.space != Space::Flat {
                 let limit = match access.invariant
                     && location.base == node.arg(0)
                     && func[location.base].is_floating()
