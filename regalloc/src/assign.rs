@@ -5,7 +5,7 @@ use wavelift_isa::{Feature, Reg, Target};
 use wavelift_mir::{Function, VReg};
 
 use crate::Error;
-use crate::budget::{Budget, CONVENTIONAL_TEMPORARIES};
+use crate::budget::{Budget, CONVENTIONAL_TEMPORARIES_END, SCALAR_TEMPORARIES};
 use crate::entry::KernelEntry;
 use crate::liveness::Liveness;
 use crate::place::{File, Place};
@@ -30,6 +30,10 @@ pub(crate) struct Shortage {
 pub(crate) struct Reserved {
     /// The first of the scalar temporaries, which is even.
     pub scalar_temporaries: u16,
+    /// The first of as many more, which only a function with pages has.
+    pub paging_temporaries: u16,
+    /// The slot of the first page: a VGPR's worth of scalars that is kept in the frame.
+    pub first_page: Option<u32>,
     /// Two VGPRs, in functions that have AGPRs or spilled vectors.
     pub vector_temporaries: Option<Reg>,
     /// The VGPRs whose lanes hold scalars.
@@ -139,7 +143,9 @@ impl Assignment {
         self.places.webs.build(func, &mut self.places.live, target);
         self.has_pairs =
             crate::pairing::choose_parities(func, &mut self.places.webs, rules, target);
-        let scratch = crate::frame::has_own_scratch(func) || spills.any_in_memory;
+        let scratch = crate::frame::has_own_scratch(func)
+            || spills.any_in_memory
+            || request.budget.pages_scalars;
         let entry = KernelEntry::new(target, func, scratch);
         let mut passed = [0, entry.layout.vgprs, 0];
         for (operand, reg) in entry
@@ -170,10 +176,19 @@ impl Assignment {
             self.fill_gaps(File::Lanes, File::Sgpr, room);
         }
         self.reserve_scalars(func, request.budget, entry.layout.sgprs);
-        let reserved = self.reserve_vectors(func, request, passed[File::Vgpr as usize])?;
+        let (reserved, pages) = self.reserve_vectors(func, request, passed[File::Vgpr as usize])?;
+        if pages > 0 && !request.budget.pages_scalars {
+            return Ok(Some(Shortage {
+                file: File::Lanes,
+                room,
+                peak: 0,
+            }));
+        }
         if let Some(shortage) = self.place_vectors(reserved, request) {
             return Ok(Some(shortage));
         }
+        self.reserved.first_page = (pages > 0).then_some(self.reserved.spill_slots);
+        self.reserved.spill_slots += pages;
         for file in [File::Vgpr, File::Agpr].map(|file| file as usize) {
             let used = self.places.placements[file].used;
             self.reserved.used[file] = if file == File::Vgpr as usize {
@@ -299,21 +314,26 @@ impl Assignment {
         self.reserved.used[File::Sgpr as usize] = used;
         let mut first = used.top().max(entry_sgprs).next_multiple_of(2);
         if budget.conventional {
-            first = CONVENTIONAL_TEMPORARIES;
+            first = CONVENTIONAL_TEMPORARIES_END - SCALAR_TEMPORARIES;
         } else if func.has_alloca {
             first = first.max(u32::from(Reg::FRAME_POINTER.first) + 1);
         }
         self.reserved.scalar_temporaries = first as u16;
+        self.reserved.paging_temporaries = if budget.conventional {
+            first - SCALAR_TEMPORARIES
+        } else {
+            first + SCALAR_TEMPORARIES
+        } as u16;
     }
 
     /// Sets aside the VGPRs that have one use for the whole function, above those in which values
-    /// are passed.
+    /// are passed. Also gives the number of pages that the scalars need.
     fn reserve_vectors(
         &mut self,
         func: &Function,
         request: Request,
         passed_vgprs: u32,
-    ) -> Result<RegSet, Error> {
+    ) -> Result<(RegSet, u32), Error> {
         let Request {
             target,
             budget,
@@ -352,10 +372,21 @@ impl Assignment {
             budget.preserved[File::Vgpr as usize]
         };
         self.reserved.lane_holders.clear();
-        for _ in 0..lanes.div_ceil(target.wave_size()) {
+        let (needed, most) = (
+            lanes.div_ceil(target.wave_size()),
+            budget.lane_holders((all & lasting).len()),
+        );
+        for _ in 0..needed.min(most) {
             self.reserved.lane_holders.push(take(lasting, 1)?);
         }
-        Ok(taken)
+        Ok((
+            taken,
+            if needed > most {
+                needed - (most - 1)
+            } else {
+                0
+            },
+        ))
     }
 
     fn place_vectors(&mut self, reserved: RegSet, request: Request) -> Option<Shortage> {

@@ -10,8 +10,8 @@ use crate::regset::RegSet;
 
 /// Moves need a pair for EXEC, and two single SGPRs.
 pub(crate) const SCALAR_TEMPORARIES: u32 = 4;
-/// Where they are in a function that calls or is called: no argument, and not callee-saved.
-pub(crate) const CONVENTIONAL_TEMPORARIES: u32 = 44;
+/// Where they end in a function that calls or is called: above the arguments, not callee-saved.
+pub(crate) const CONVENTIONAL_TEMPORARIES_END: u32 = 48;
 
 /// Limits on the number of registers of each file.
 #[derive(Clone, Copy)]
@@ -43,6 +43,8 @@ pub(crate) struct Budget {
     soft: Limits,
     /// The function calls or is called, and so follows the calling convention.
     pub conventional: bool,
+    /// There are too many spilled scalars for VGPRs, so some VGPRs' worth are kept in the frame.
+    pub pages_scalars: bool,
     is_kernel: bool,
     has_stack_pointer: bool,
     pub callee_saved: [RegSet; 3],
@@ -91,6 +93,7 @@ impl Budget {
             hard,
             soft,
             conventional,
+            pages_scalars: false,
             is_kernel: func.is_kernel,
             has_stack_pointer,
             callee_saved,
@@ -116,6 +119,13 @@ impl Budget {
         before != (self.soft.by_file, self.soft.vector)
     }
 
+    /// The most VGPRs to give to spilled scalars, of `usable` that could hold them.
+    pub fn lane_holders(&self, usable: u32) -> u32 {
+        (usable / 2)
+            .min(self.soft.by_file[File::Vgpr as usize] / 4)
+            .max(1)
+    }
+
     pub fn hard_limit(&self, file: File) -> u32 {
         self.hard.by_file[file as usize]
     }
@@ -139,14 +149,15 @@ impl Budget {
         let units = |reg: Reg| RegSet::range(reg.units().start as u32..reg.units().end as u32);
         let mut limit = self.soft.by_file[File::Sgpr as usize];
         let mut reserved = RegSet::EMPTY;
+        let temporaries = SCALAR_TEMPORARIES << u32::from(self.pages_scalars);
         if self.conventional {
             reserved = units(Reg::RETURN_ADDRESS)
                 | RegSet::range(
-                    CONVENTIONAL_TEMPORARIES..CONVENTIONAL_TEMPORARIES + SCALAR_TEMPORARIES,
+                    CONVENTIONAL_TEMPORARIES_END - temporaries..CONVENTIONAL_TEMPORARIES_END,
                 );
         } else {
             // The temporaries go just above whatever is used.
-            limit = limit.saturating_sub(SCALAR_TEMPORARIES) & !1;
+            limit = limit.saturating_sub(temporaries) & !1;
         }
         if self.has_stack_pointer {
             reserved |= units(Reg::STACK_POINTER) | units(Reg::FRAME_POINTER);

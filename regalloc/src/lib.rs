@@ -145,7 +145,8 @@ impl Context {
             }
         }
         spills.reset(func);
-        for round in 0.. {
+        let mut has_spilled = false;
+        loop {
             let request = Request {
                 target,
                 budget: &budget,
@@ -156,11 +157,15 @@ impl Context {
                 break;
             };
             log::trace!(
-                "round {round} is short of {:?}s, with {}",
+                "short of {:?}s, with {}",
                 shortage.file,
                 shortage.room.available.len()
             );
-            if round == 0 {
+            if shortage.file == File::Lanes {
+                budget.pages_scalars = true;
+                continue;
+            }
+            if !std::mem::replace(&mut has_spilled, true) {
                 spiller.begin(func, spills, rules, target);
             }
             if !spiller.is_exhausted(shortage.file) {
@@ -201,6 +206,7 @@ impl Context {
             frame,
             loc: SourceLoc::NONE,
             scc_is_live: true,
+            temporaries: reserved.scalar_temporaries,
             tops,
             stored: [0; 2],
         };

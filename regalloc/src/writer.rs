@@ -8,6 +8,7 @@ use crate::frame::Frame;
 use crate::place::{File, Place};
 use crate::trace::{Step, Trace};
 
+const MOVES: [Op; 2] = [Op::s_mov_b32, Op::s_mov_b64];
 const SCRATCH_LOADS: [Op; 4] = [
     Op::scratch_load_b32,
     Op::scratch_load_b64,
@@ -30,6 +31,8 @@ pub(crate) struct Writer<'a> {
     pub frame: Frame,
     pub loc: SourceLoc,
     pub scc_is_live: bool,
+    /// The first of the scalar temporaries in use.
+    pub temporaries: u16,
     /// By file, one past the highest register that the allocator's own instructions name.
     pub tops: [u32; 3],
     /// The dwords stored to lanes, and to the frame.
@@ -69,17 +72,17 @@ impl Writer<'_> {
 
     /// The temporary pair, which keeps EXEC or an address.
     pub fn scalar_pair(&self) -> Reg {
-        Reg::sgpr(self.reserved.scalar_temporaries, 2)
+        Reg::sgpr(self.temporaries, 2)
     }
 
     /// The temporary SGPR that a value passes through within one move.
     fn scalar_carrier(&self) -> Reg {
-        Reg::sgpr(self.reserved.scalar_temporaries + 2, 1)
+        Reg::sgpr(self.temporaries + 2, 1)
     }
 
     /// The temporary SGPR that keeps a value over several moves.
     pub fn scalar_holder(&self) -> Reg {
-        Reg::sgpr(self.reserved.scalar_temporaries + 3, 1)
+        Reg::sgpr(self.temporaries + 3, 1)
     }
 
     fn vector_temporary(&self, index: u8) -> Reg {
@@ -120,18 +123,53 @@ impl Writer<'_> {
 
     pub fn restore_exec(&mut self) {
         self.op(
-            self.for_masks([Op::s_mov_b32, Op::s_mov_b64]),
+            self.for_masks(MOVES),
             &[self.target.exec().into(), self.saved_exec()],
         );
     }
 
-    /// The VGPR and the lane number of a spilled scalar.
-    fn lane(&self, lane: u32) -> (Reg, isa::Operand) {
-        let lanes = self.target.wave_size();
-        (
-            self.reserved.lane_holders[(lane / lanes) as usize],
+    /// Writes `scalar` to a lane of the VGPRs that hold scalars, or reads it from there.
+    fn access_lane(&mut self, lane: u32, scalar: isa::Operand, store: bool) {
+        let (holders, lanes) = (&self.reserved.lane_holders, self.target.wave_size());
+        let number = (lane / lanes) as usize;
+        // Where there are pages, the last holder is the window onto them.
+        let page = self
+            .reserved
+            .first_page
+            .zip(number.checked_sub(holders.len() - 1));
+        let (holder, lane) = (
+            holders[number.min(holders.len() - 1)],
             isa::Operand::int((lane % lanes) as i32),
-        )
+        );
+        self.trace.record(Step::Clobber(holder.into()));
+        self.stored[0] += u32::from(store);
+        let access = if store {
+            Inst::new(
+                Op::v_writelane_b32,
+                &[holder.into(), scalar, lane, holder.into()],
+            )
+        } else {
+            Inst::new(Op::v_readlane_b32, &[scalar, holder.into(), lane])
+        };
+        let Some((first_page, page)) = page else {
+            return self.push(access);
+        };
+        // The usual temporaries may all be in use for the move that this is part of.
+        let usual = std::mem::replace(&mut self.temporaries, self.reserved.paging_temporaries);
+        let (exec, copy, slot) = (
+            self.target.exec().into(),
+            self.for_masks(MOVES),
+            first_page + page as u32,
+        );
+        self.op(copy, &[self.saved_exec(), exec]);
+        self.op(copy, &[exec, isa::Operand::MINUS_ONE]);
+        self.access_stack(slot, holder.into(), false);
+        self.push(access);
+        if store {
+            self.access_stack(slot, holder.into(), true);
+        }
+        self.restore_exec();
+        self.temporaries = usual;
     }
 
     /// Moves one dword, through a temporary if no instruction goes straight there.
@@ -149,19 +187,8 @@ impl Writer<'_> {
         match (to, from) {
             (Place::Stack(slot), _) => self.access_stack(slot, source, true),
             (_, Place::Stack(slot)) => self.access_stack(slot, result, false),
-            (Place::Lane(lane), _) => {
-                let (holder, lane) = self.lane(lane);
-                self.trace.record(Step::Clobber(holder.into()));
-                self.op(
-                    Op::v_writelane_b32,
-                    &[holder.into(), source, lane, holder.into()],
-                );
-                self.stored[0] += 1;
-            }
-            (_, Place::Lane(lane)) => {
-                let (holder, lane) = self.lane(lane);
-                self.op(Op::v_readlane_b32, &[result, holder.into(), lane]);
-            }
+            (Place::Lane(lane), _) => self.access_lane(lane, source, true),
+            (_, Place::Lane(lane)) => self.access_lane(lane, result, false),
             _ => {
                 let op = match (is_agpr(to), is_agpr(from)) {
                     (true, true) => Op::v_accvgpr_mov_b32,
