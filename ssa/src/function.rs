@@ -81,6 +81,8 @@ pub struct Node {
     pub loc: SourceLoc,
     /// What is known of its value. A [`Builder`](crate::Builder) fills it in.
     pub known: KnownBits,
+    /// Follows from the operation and the immediate.
+    pub(crate) effect: Effect,
     pub(crate) arg_count: u32,
     /// The arguments if they fit; otherwise the first is their place in `Function::long_args`.
     pub(crate) args: [Value; INLINE_ARGS],
@@ -367,6 +369,7 @@ impl Function {
             block,
             loc,
             known,
+            effect: self.effect_of(op, imm),
             arg_count,
             args: inline,
         })
@@ -397,6 +400,7 @@ impl Function {
 
     /// Gives a node another operation, with at most three arguments, in place.
     pub(crate) fn rewrite(&mut self, value: Value, op: Op, args: &[Value], imm: u64) {
+        self.nodes[value].effect = self.effect_of(op, imm);
         let node = &mut self.nodes[value];
         (node.op, node.imm, node.arg_count) = (op, imm, args.len() as u32);
         node.args = std::array::from_fn(|index| args.get(index).copied().unwrap_or(Node::NO_ARG));
@@ -450,13 +454,12 @@ impl Function {
     /// What keeps a node in its place.
     #[inline]
     pub fn effect(&self, value: Value) -> Effect {
-        let node = &self.nodes[value];
-        self.effect_of(node.op, node.imm)
+        self.nodes[value].effect
     }
 
     /// What would keep a node with this operation and immediate in its place.
     #[inline]
-    pub fn effect_of(&self, op: Op, imm: u64) -> Effect {
+    pub(crate) fn effect_of(&self, op: Op, imm: u64) -> Effect {
         match op {
             Op::Ballot | Op::ReadFirstLane | Op::ReadLane | Op::PerLane | Op::Result => {
                 Effect::Convergent

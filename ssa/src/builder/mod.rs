@@ -245,7 +245,8 @@ impl<'a> Builder<'a> {
             return value;
         }
         let mut vacancy = None;
-        if self.func.effect_of(op, imm) == Effect::Pure {
+        let effect = self.func.effect_of(op, imm);
+        if effect == Effect::Pure {
             let key = Key::new(op, ty, short, imm);
             let slot = self.func.numbered.find(&self.func.nodes, &key);
             match self.func.numbered.get(slot) {
@@ -264,6 +265,7 @@ impl<'a> Builder<'a> {
             block: self.block,
             loc: self.loc,
             known,
+            effect,
             arg_count: args.len() as u32,
             args: short,
         };

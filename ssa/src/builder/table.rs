@@ -93,7 +93,7 @@ impl ValueTable {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn probe(&self, hash: u32, is_match: impl Fn(Slot) -> bool) -> usize {
         let mask = self.slots.len() - 1;
         let mut index = ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize;

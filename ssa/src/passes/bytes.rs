@@ -24,8 +24,15 @@ impl Context<'_> {
         if node.ty != Ty::B32 || !(is_simple(node.arg(0)) && is_simple(node.arg(1))) {
             return None;
         }
+        // Looking deep may find more than two sources, where looking at the operands finds two.
+        [MAX_DEPTH, 1]
+            .into_iter()
+            .find_map(|depth| self.permute_within(b, value, depth))
+    }
+
+    fn permute_within(&mut self, b: &mut Builder, value: Value, depth: u32) -> Option<Value> {
         let mut absorbed = 0;
-        let bytes = self.moved_bytes(b, value, MAX_DEPTH, &mut absorbed)?;
+        let bytes = self.moved_bytes(b, value, depth, &mut absorbed)?;
         let mut sources = bytes.iter().flatten().map(|byte| byte.0);
         let low = sources.next()?;
         let high = sources.clone().find(|&source| source != low).unwrap_or(low);

@@ -37,6 +37,7 @@ impl Sink {
         }
         self.find_late_values(func, cfg);
         self.users.clear();
+        self.users.resize(func.nodes.len());
         self.carried.clear();
         self.moved.clear();
         for &block in cfg.order().iter().rev() {

@@ -76,13 +76,11 @@ impl Merge {
             } as u32;
             let value = nodes[position as usize];
             let node = &func[value];
+            if node.effect < Effect::Reads {
+                continue;
+            }
             if !matches!(node.op, Op::Load | Op::Store) || !node.access().is_plain() {
-                let stops = if op == Op::Load {
-                    Effect::Writes
-                } else {
-                    Effect::Reads
-                };
-                if func.effect(value) >= stops {
+                if op == Op::Store || node.effect == Effect::Writes {
                     wall = position;
                     self.passed.clear();
                 }
