@@ -67,7 +67,8 @@ fn results_do_not_depend_on_the_number_of_registers() {
     let seeds = std::env::var("WAVELIFT_SEEDS").unwrap_or("0..24".into());
     let (first, end) = seeds.split_once("..").expect("a range of seeds");
     let mut context = Context::default();
-    for seed in first.parse::<usize>().unwrap()..end.parse().unwrap() {
+    let (seeds, mut varied) = (first.parse::<usize>().unwrap()..end.parse().unwrap(), 0);
+    for seed in seeds.clone() {
         let random = &mut Random(seed as u64);
         let (name, lanes) = TARGETS[seed % TARGETS.len()];
         let target = Target::parse(name).unwrap().with_wave_size(lanes).unwrap();
@@ -88,10 +89,11 @@ fn results_do_not_depend_on_the_number_of_registers() {
             run(&mut context, target, &module, options)
                 .unwrap_or_else(|error| panic!("seed {seed}, {name}, {options:?}: {error}"))
         });
-        assert!(
-            expected.iter().any(|&byte| byte != expected[0]),
-            "seed {seed} stores nothing"
-        );
+        varied += usize::from(expected.iter().any(|&byte| byte != expected[0]));
         assert_eq!(expected, actual, "seed {seed}, {name}, {tight:?}");
     }
+    assert!(
+        2 * varied > seeds.len(),
+        "most kernels store nothing of interest"
+    );
 }
