@@ -432,7 +432,10 @@ impl KernelDescriptor {
                 "asks for a fourth work-item id",
             ),
             (
-                target.declared_vgprs(vgprs, agprs) != self.declared_vgprs(target),
+                target
+                    .declared_vgprs(vgprs, agprs)
+                    .next_multiple_of(target.vgpr_encoding_granule())
+                    != self.declared_vgprs(target),
                 "declares an impossible VGPR count",
             ),
             (
@@ -531,5 +534,14 @@ mod tests {
                 .validate(gfx1100)
                 .is_err()
         );
+    }
+
+    #[test]
+    fn padding_to_a_granule_may_exceed_the_agprs() {
+        let target = Target::parse("gfx942").unwrap();
+        let mut descriptor = saxpy(target);
+        descriptor.set_registers(target, 20, 236, 253);
+        assert_eq!(descriptor.vector_registers(target), (236, 256));
+        descriptor.validate(target).unwrap();
     }
 }
