@@ -278,13 +278,13 @@ impl Builder<'_> {
                 .atomic_cas(trusted, values[0], values[1], values[2]),
             Kind::Intrinsic(name) => return self.intrinsic(name, ty, &values),
             Kind::Symbol(symbol) => self.symbol(symbol, ty)?,
-            Kind::Slot(number) => {
-                let data = StackSlotData::new(StackSlotKind::ExplicitSlot, REGION, 4);
+            Kind::Slot(number, size) => {
+                let data = StackSlotData::new(StackSlotKind::ExplicitSlot, size, 4);
                 let slot = *self
                     .slots
                     .entry(number)
                     .or_insert_with(|| self.clif.create_sized_stack_slot(data));
-                self.clif.ins().stack_addr(ty, slot, 0)
+                self.clif.ins().stack_addr(ty, slot, (size - REGION) as i32)
             }
             Kind::Function(index) => {
                 let callee = self.device_function(index)?;
@@ -313,7 +313,7 @@ impl Builder<'_> {
                 self.module.define_lds(
                     id,
                     Lds {
-                        size: Some(REGION * self.case.block),
+                        size: Some(self.case.program.tile_padding + REGION * self.case.block),
                         align: 16,
                     },
                 )?;

@@ -88,3 +88,37 @@ impl Display for Words<'_> {
         write!(f, "[{}]", runs.collect::<Vec<_>>().join(" "))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wavelift::filetest::{self, Config, Verdict};
+
+    use crate::generate::generate;
+    use crate::interpret::Expected;
+    use crate::random::Random;
+
+    #[test]
+    fn the_runner_passes_a_case_until_its_expectation_is_changed() {
+        let folder = tempfile::tempdir().unwrap();
+        let verdict = |text: String| {
+            let (path, mut last) = (folder.path().join("case.clif"), None);
+            std::fs::write(&path, text).unwrap();
+            filetest::run(&[path], &Config::default(), |_, verdict| {
+                last = Some(verdict.clone())
+            });
+            last.unwrap()
+        };
+        let cases = (0..).map(|seed| generate(&mut Random(seed)));
+        let finishing =
+            cases.filter(|case| matches!(case.prepare(), Ok((_, Expected::Buffers(_)))));
+        for case in finishing.take(10) {
+            let text = case.to_string();
+            assert_eq!(verdict(text.clone()), Verdict::Passed);
+            let untouched = format!(
+                "{text}; expect: results=[0xffffffff*{}]",
+                case.buffers()[2].len() / 4
+            );
+            assert!(matches!(verdict(untouched), Verdict::Failed(_)));
+        }
+    }
+}

@@ -20,6 +20,8 @@ pub struct Program {
     pub table: Vec<u8>,
     /// The bytes of results that each work-item has.
     pub result_bytes: u32,
+    /// The bytes of [`Symbol::Tile`] before its first region.
+    pub tile_padding: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -101,7 +103,8 @@ pub enum Kind {
     Atomic(Option<AtomicRmwOp>),
     Intrinsic(&'static str),
     Symbol(Symbol),
-    Slot(u32),
+    /// The last region of the stack slot with this number and size.
+    Slot(u32, u32),
     Function(usize),
 }
 

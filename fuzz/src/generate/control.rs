@@ -404,13 +404,21 @@ impl Generator<'_> {
         self.scope.may_have_returned = true;
     }
 
-    /// A trap that seldom fires.
+    fn endless_loop(&mut self) {
+        let header = self.label();
+        self.mark(header);
+        self.statement();
+        self.emit(Action::Goto(header), []);
+    }
+
+    /// A trap or an endless loop that is seldom reached.
     fn trap(&mut self) {
         let code = TrapCode::unwrap_user(self.random.between(1, 3) as u8);
         let ty = self.word_type();
         let (value, constant) = (self.value(ty, 1), self.random.bits());
         let rare = value.with(Bxor, constant);
-        match self.random.below(5) {
+        match self.random.below(6) {
+            5 => self.only_if(rare.icmp_with(IntCC::Equal, 0), Self::endless_loop),
             0 => self.emit(Action::Trap(Trapz, code), [rare]),
             1 => self.emit(
                 Action::Trap(Trapnz, code),

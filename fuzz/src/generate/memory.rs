@@ -362,7 +362,14 @@ impl Generator<'_> {
 
     fn slot(&mut self) -> Expr {
         self.scope.slots += 1;
-        Kind::Slot(self.scope.slots).of(I64, [])
+        // Only the kernel's frame is large, since the others may recur.
+        let padding =
+            if self.scope.results.is_some() && self.scope.slots == 1 && self.random.percent(15) {
+                self.random.pick(&[1984, 4032, 4096])
+            } else {
+                0
+            };
+        Kind::Slot(self.scope.slots, padding + REGION).of(I64, [])
     }
 
     /// Adds a stack slot, or memory from `gpu_alloca`.
@@ -385,7 +392,10 @@ impl Generator<'_> {
 
     /// The start of a work-item's region of LDS.
     pub fn tile(&mut self, item: Expr) -> Expr {
-        let address = self.indexed(Kind::Symbol(Symbol::Tile).of(I32, []), item, REGION);
+        let start = Kind::Symbol(Symbol::Tile)
+            .of(I32, [])
+            .with(Iadd, self.program.tile_padding);
+        let address = self.indexed(start, item, REGION);
         self.share(address)
     }
 

@@ -137,6 +137,7 @@ pub fn generate(random: &mut Random) -> Case {
     };
     let inputs = generator.data((1 + class_count) * REGION);
     generator.program.table = generator.data(REGION);
+    generator.program.tile_padding = generator.random.pick(&[0, 0, 0, 240, 1008, 2032, 16384]);
     generator.device_functions();
     let scalars = generator.kernel(inputs.len() as u32);
     let initial = generator.data(REGION);
@@ -196,8 +197,12 @@ fn options(random: &mut Random) -> Options {
     } else {
         OptLevel::None
     };
-    options.max_sgprs = random.percent(20).then(|| random.between(24, 48));
-    options.max_vgprs = random.percent(20).then(|| random.between(16, 48));
+    options.max_sgprs = random
+        .percent(20)
+        .then(|| random.weighted(&[(2, 16), (2, 24), (1, 40)]) + random.below(16));
+    options.max_vgprs = random
+        .percent(20)
+        .then(|| random.weighted(&[(3, 8), (2, 20), (1, 40)]) + random.below(16));
     options.max_agprs = random.percent(30).then(|| random.pick(&[0, 4, 16]));
     options.branch_range = random.percent(12).then(|| random.between(32, 100));
     options.self_check = random.percent(30);
@@ -218,8 +223,16 @@ impl Style {
         ] {
             types.extend(random.percent(chance).then_some(ty));
         }
-        for _ in 0..random.weighted(&[(14, 0), (4, 1), (2, 2)]) {
-            types.push(random.pick(&VECTORS));
+        for _ in 0..random.weighted(&[(13, 0), (5, 1), (2, 2)]) {
+            let lane = random.pick(&[I8, I16, I32, I64, F16, F32, F64]);
+            let any = lane
+                .by(random.pick(&[2, 4, 8]))
+                .expect("it is a power of two");
+            types.push(if random.percent(30) {
+                any
+            } else {
+                random.pick(&VECTORS)
+            });
         }
         let individual = random.percent(20);
         let cooperative = individual && random.percent(60);

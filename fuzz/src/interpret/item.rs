@@ -9,7 +9,7 @@ use super::bits::{Bits, signed};
 use super::convergence::Progress;
 use super::memory::{self, Purpose};
 use super::{Callee, Invalid, Machine, pure};
-use crate::program::{REGION, Symbol};
+use crate::program::Symbol;
 
 /// The instructions that a work-item may run.
 const FUEL: u32 = 6000;
@@ -164,8 +164,15 @@ impl Item {
                 }
                 Bits::ZERO
             }
-            InstructionData::StackAddr { stack_slot, .. } => {
-                address(frame.slots + u64::from(stack_slot.as_u32() * REGION))
+            InstructionData::StackAddr {
+                stack_slot, offset, ..
+            } => {
+                let earlier = function
+                    .sized_stack_slots
+                    .values()
+                    .take(stack_slot.as_u32() as usize);
+                let start: u64 = earlier.map(|slot| u64::from(slot.size)).sum();
+                address((frame.slots + start).wrapping_add_signed(offset.into()))
             }
             InstructionData::FuncAddr { func_ref, .. } => {
                 match machine.functions[frame.function].callees[func_ref] {
@@ -180,7 +187,7 @@ impl Item {
                 };
                 let in_lds = super::spelling(name) == Symbol::Tile.name();
                 address(if in_lds {
-                    memory::LDS_START
+                    memory::LDS_START - u64::from(machine.case.program.tile_padding)
                 } else {
                     memory::table_address()
                 })

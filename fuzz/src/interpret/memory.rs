@@ -14,7 +14,7 @@ const TABLE: usize = Buffer::ALL.len();
 const LDS: usize = TABLE + 1;
 /// Each work-item's stack is a space of its own.
 const FIRST_STACK: usize = LDS + 1;
-/// The `i32` address of the first byte of LDS.
+/// The `i32` address of the first region of LDS.
 pub const LDS_START: u64 = 1 << 28;
 
 /// Why memory is being accessed.
