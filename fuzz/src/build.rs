@@ -276,6 +276,20 @@ impl Builder<'_> {
                 .clif
                 .ins()
                 .atomic_cas(trusted, values[0], values[1], values[2]),
+            Kind::Tally(op, opcode) => {
+                let old = self
+                    .clif
+                    .ins()
+                    .atomic_rmw(types::I32, trusted, op, values[0], values[1]);
+                let new = self.plain(opcode, 0, types::I32, &mut [old, values[1]]);
+                let [before, after] = [old, new].map(|value| self.clif.ins().imul(value, value));
+                let change = self.clif.ins().isub(after, before);
+                let four = self.clif.ins().iconst(types::I64, 4);
+                let next = self.clif.ins().iadd(values[0], four);
+                self.clif
+                    .ins()
+                    .atomic_rmw(types::I32, trusted, ir::AtomicRmwOp::Add, next, change)
+            }
             Kind::Intrinsic(name) => return self.intrinsic(name, ty, &values),
             Kind::Symbol(symbol) => self.symbol(symbol, ty)?,
             Kind::Slot(number, size) => {

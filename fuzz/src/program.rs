@@ -101,6 +101,10 @@ pub enum Kind {
     Exchange(Access),
     /// `atomic_rmw`, or `atomic_cas` if there is no operation. The address comes first.
     Atomic(Option<AtomicRmwOp>),
+    /// Applies an operation to a shared `i32`, atomically and again with this opcode, and adds the
+    /// change in its square to the next `i32`. In any order of work-items, the sum is the same only if
+    /// each got the right old value.
+    Tally(AtomicRmwOp, Opcode),
     Intrinsic(&'static str),
     Symbol(Symbol),
     /// The last region of the stack slot with this number and size.

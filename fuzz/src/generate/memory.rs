@@ -312,27 +312,29 @@ impl Generator<'_> {
 
     /// An atomic on a cell that all work-items share. Each cell has its own operation and type.
     pub fn shared_atomic(&mut self) {
-        use AtomicRmwOp::*;
+        use AtomicRmwOp as Op;
         let cells = [
-            (Add, I32),
-            (Add, I64),
-            (Sub, I32),
-            (Xor, I32),
-            (Or, I64),
-            (And, I32),
-            (Umax, I32),
-            (Smin, I32),
+            (Op::Add, I64, Iadd),
+            (Op::Or, I64, Bor),
+            (Op::Add, I32, Iadd),
+            (Op::Sub, I32, Isub),
+            (Op::Xor, I32, Bxor),
+            (Op::And, I32, Band),
+            (Op::Umax, I32, Umax),
+            (Op::Smin, I32, Smin),
         ];
         let cell = self.random.below(8);
-        let (operation, ty) = cells[cell as usize];
+        let (op, ty, opcode) = cells[cell as usize];
+        let kind = if ty == I32 && self.random.percent(50) {
+            Kind::Tally(op, opcode)
+        } else {
+            Kind::Atomic(Some(op))
+        };
         let operands = [
             buffer(Buffer::Shared).with(Iadd, 8 * cell),
             self.operand(ty, 1),
         ];
-        self.emit(
-            Action::Evaluate,
-            [Kind::Atomic(Some(operation)).of(ty, operands)],
-        );
+        self.emit(Action::Evaluate, [kind.of(ty, operands)]);
     }
 
     /// A generic pointer to [`WINDOW`] writable bytes, whose space may be hard to tell.

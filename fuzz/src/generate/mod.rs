@@ -185,6 +185,7 @@ fn attributes(random: &mut Random, block: u32) -> KernelAttributes {
     KernelAttributes {
         workgroup_size: random.percent(50).then_some([block, 1, 1]),
         max_workgroup_size: random.percent(40).then_some(128),
+        min_waves: random.percent(10).then(|| random.between(1, 8)),
         noalias: (0..4).filter(|_| random.percent(50)).collect(),
         ..KernelAttributes::default()
     }
@@ -245,17 +246,17 @@ impl Style {
         };
         Self {
             branches: maybe(80, 14),
-            loops: maybe(70, 12),
+            loops: maybe(70, 12) + maybe(15, 30),
             tables: maybe(30, 4),
             tangles: if cooperative { 0 } else { maybe(25, 6) },
-            exits: maybe(70, 16),
+            exits: maybe(70, 16) + maybe(15, 30),
             returns: maybe(35, 4),
-            memory: maybe(55, 30),
+            memory: maybe(55, 30) + maybe(10, 50),
             traps: maybe(25, 5),
-            pressure: maybe(15, 36) + maybe(1, 250),
+            pressure: maybe(18, 36) + maybe(2, 250),
             uniform: random.pick(&[5, 25, 40, 60, 95]),
             constants: random.pick(&[10, 25, 25, 50]),
-            depth: random.between(1, 3),
+            depth: random.pick(&[1, 1, 2, 2, 3, 3, 4]),
             solitary: !individual && random.percent(12),
             types,
             individual,

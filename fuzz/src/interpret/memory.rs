@@ -124,7 +124,7 @@ impl<'a> Memory<'a> {
             None if buffer == Some(Buffer::Shared) => {
                 let update = (purpose, start, size);
                 matches!(purpose, Purpose::Update(Some(_)))
-                    && *self.updates.entry(start / 8).or_insert(update) == update
+                    && *self.updates.entry(start / 4).or_insert(update) == update
             }
             None if space < LDS => purpose == Purpose::Read,
             None => space == FIRST_STACK + item,
