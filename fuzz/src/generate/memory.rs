@@ -325,7 +325,7 @@ impl Generator<'_> {
         ];
         let cell = self.random.below(8);
         let (op, ty, opcode) = cells[cell as usize];
-        let kind = if ty == I32 && self.random.percent(50) {
+        let kind = if ty == I32 && self.style.tallies {
             Kind::Tally(op, opcode)
         } else {
             Kind::Atomic(Some(op))

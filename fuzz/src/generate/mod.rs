@@ -45,6 +45,8 @@ struct Style {
     individual: bool,
     /// Barriers and cross-lane intrinsics, and nothing that leaves their grouping unspecified.
     cooperative: bool,
+    /// What atomics on shared cells return is checked.
+    tallies: bool,
     /// A workgroup is one work-item, whose addresses are uniform.
     solitary: bool,
 }
@@ -257,6 +259,7 @@ impl Style {
             uniform: random.pick(&[5, 25, 40, 60, 95]),
             constants: random.pick(&[10, 25, 25, 50]),
             depth: random.pick(&[1, 1, 2, 2, 3, 3, 4]),
+            tallies: random.percent(50),
             solitary: !individual && random.percent(12),
             types,
             individual,
