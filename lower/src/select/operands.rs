@@ -79,7 +79,42 @@ impl Selection<'_> {
     /// Appends an instruction, and gives its first result.
     #[inline]
     pub(super) fn alu(&mut self, op: isa::Op, sources: &[Source]) -> Operand {
-        self.alu_with(op, sources, Mods::plain(op))
+        self.alu_as_is(op, sources)
+            .unwrap_or_else(|| self.alu_with(op, sources, Mods::plain(op)))
+    }
+
+    /// The common case, in which VGPRs and inline constants give a VGPR and nothing needs fitting.
+    #[inline]
+    fn alu_as_is(&mut self, op: isa::Op, sources: &[Source]) -> Option<Operand> {
+        let info = op.info();
+        let [result] = info.results() else {
+            return None;
+        };
+        if result.banks != Banks::VGPR || info.class != Class::Valu {
+            return None;
+        }
+        let mut operands = [Operand::None; MAX_OPERANDS];
+        for ((operand, &source), row) in operands[1..].iter_mut().zip(sources).zip(info.sources()) {
+            let Source::Value(value) = source else {
+                return None;
+            };
+            if !matches!(row.ty, Type::B32 | Type::F32)
+                || !row.banks.contains(Banks::VGPR.with(Banks::INLINE))
+            {
+                return None;
+            }
+            let node = &self.func[value];
+            *operand = match node.op {
+                Op::Fneg | Op::Fabs => return None,
+                Op::Const => isa::Operand::constant(node.imm, row.ty, self.target)
+                    .map(Operand::from)
+                    .filter(|constant| matches!(constant, Operand::Inline(_)))?,
+                _ => Some(self.place(value)).filter(|&place| self.bank(place) == Bank::Vector)?,
+            };
+        }
+        operands[0] = self.new_reg(Bank::Vector, result.dwords(self.target));
+        self.emit_plain(op, &operands[..info.operands.len()]);
+        Some(operands[0])
     }
 
     pub(super) fn alu_with(&mut self, op: isa::Op, sources: &[Source], mods: Mods) -> Operand {
