@@ -140,8 +140,10 @@ impl Visitor for Inserter {
 }
 
 fn drained_events(drain: Drain) -> Events {
+    // A wave may acquire for others, which must not get past its next release any sooner.
+    let loads = Events::LOAD | Events::LOAD_TO_LDS | Events::INVALIDATE;
     let kinds = [
-        (drain.loads, Events::LOAD | Events::LOAD_TO_LDS),
+        (drain.loads, loads),
         (drain.stores, Events::STORE),
         (drain.lds, Events::LDS | Events::LOAD_TO_LDS),
         (drain.scalar, Events::SCALAR),

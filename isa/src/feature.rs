@@ -282,6 +282,8 @@ features! {
     // Caches and synchronisation
     /// The `dlc` bit exists.
     CacheDlc = g == 10 || g == 11,
+    /// A load needs it to miss the GL1 cache.
+    DlcBypassesGl1 = g == 10,
     /// The cache bits are `sc0`, `sc1` and `nt`.
     CacheScopeBits = cdna3,
     /// Cache policy is a temporal hint and a scope.

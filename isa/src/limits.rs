@@ -17,6 +17,9 @@ impl Target {
     pub fn max_sgprs(self) -> u32 {
         if self.has(Feature::SgprInitBug) {
             INIT_BUG_SGPRS - self.extra_sgprs(true, true)
+        } else if self.generation() <= Generation::Gfx7 {
+            // A wave cannot be given more than an instruction can name, specials included.
+            self.addressable_sgprs() - self.extra_sgprs(true, true)
         } else {
             self.addressable_sgprs()
         }

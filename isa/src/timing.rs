@@ -55,7 +55,7 @@ impl Target {
             | Latency::Barrier
             | Latency::Valu => 1,
             Latency::Fma if self.has(Feature::FastFmaF32) => 1,
-            Latency::Fma => 16,
+            Latency::Fma => 4,
             Latency::Valu64 => doubles(1, 2, 2),
             Latency::Quarter => doubles(1, 4, 4),
             Latency::Trans | Latency::ScalarTrans | Latency::Convert => 4,

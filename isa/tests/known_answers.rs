@@ -112,6 +112,13 @@ fn illegal_instructions_are_refused_with_their_cause() {
 }
 
 #[test]
+fn scope_bits_on_a_write_back_are_ignored_before_gfx942() {
+    let as_llc_writes_it = 0xe0a0_c000_u64.to_le_bytes();
+    let inst = decode(target("gfx90a"), &as_llc_writes_it).unwrap().inst;
+    assert_eq!((inst.op, inst.mods.cache), (Op::buffer_wbl2, Cache::NONE));
+}
+
+#[test]
 fn constants_widen_by_type() {
     let gfx9 = target("gfx900");
     let cases = [

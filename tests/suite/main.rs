@@ -2,11 +2,13 @@
 
 mod api;
 mod cli;
+mod hardware;
 mod instructions;
 mod kernels;
 mod linking;
 mod llvm;
 mod manual;
+mod memory_model;
 
 use std::path::{Path, PathBuf};
 

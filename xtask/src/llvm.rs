@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use wavelift::Target;
+use wavelift::isa::Feature;
 
 use crate::Result;
 
@@ -51,8 +52,10 @@ pub fn features(target: Target) -> String {
         .skip(1)
         .map(|setting| setting.split_at(setting.len() - 1))
         .map(|(name, sign)| format!(",{sign}{name}"));
+    let is_cu_mode = target.has(Feature::WorkgroupProcessor) && !target.wgp_mode();
+    let mode = if is_cu_mode { ",+cumode" } else { "" };
     format!(
-        "+wavefrontsize{}{}",
+        "+wavefrontsize{}{mode}{}",
         target.wave_size(),
         settings.collect::<String>()
     )
@@ -82,6 +85,17 @@ fn to_object(
 /// The relocatable object that `llc -O3` makes of LLVM IR.
 pub fn compile(ir: &[u8], target: Target) -> Result<Vec<u8>> {
     to_object("llc", "-mtriple", target, ir, &["-O3"])
+}
+
+/// The same, with memory accesses left in the order of the IR.
+pub fn compile_in_order(ir: &[u8], target: Target) -> Result<Vec<u8>> {
+    let options = [
+        "-O1",
+        "-enable-misched=0",
+        "-enable-post-misched=0",
+        "-amdgpu-atomic-optimizer-strategy=None",
+    ];
+    to_object("llc", "-mtriple", target, ir, &options)
 }
 
 /// The code object that `llc -O3` and `ld.lld` make of a file of LLVM IR.

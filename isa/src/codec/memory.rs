@@ -404,6 +404,11 @@ pub(super) fn unpack(reader: &mut Reader, format: Format) {
 
     let mods = &mut reader.inst.mods;
     mods.cache = Cache(get_flags(&words, &layout.cache));
+    if reader.inst.op == crate::Op::buffer_wbl2 && !target.has(Feature::CacheScopeBits) {
+        // LLVM sets the scope bits on gfx90a too, where they mean nothing.
+        reader.ignored[0] |= 0b11 << 14;
+        mods.cache = Cache::NONE;
+    }
     mods.addressing = Addressing(get_flags(&words, &layout.addressing));
     mods.control = control_field(info, layout).map_or(0, |field| field.get(&words));
     let is_signed = *target.offset_range(info.class).start() < 0;

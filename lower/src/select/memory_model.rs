@@ -21,6 +21,14 @@ const EVERYTHING: Drain = Drain {
     scalar: true,
 };
 
+/// Only a workgroup can see its LDS, so an atomic there synchronises with nobody else.
+fn reach(access: Access) -> Scope {
+    match access.space {
+        Space::Lds => access.scope.min(Scope::Workgroup),
+        _ => access.scope,
+    }
+}
+
 impl Selection<'_> {
     /// The scope whose caches matter. A workgroup on one compute unit shares all of them.
     fn cache_scope(&self, scope: Scope) -> Scope {
@@ -70,19 +78,23 @@ impl Selection<'_> {
             }
         } else if target.has(Feature::CacheScopeBits) || target.has(Feature::CacheScopeField) {
             self.scope_bits(scope)
-        } else if kind != Kind::Load || self.cache_scope(scope) <= Scope::Wave {
-            Cache::default()
-        } else if target.has(Feature::CacheDlc) && scope >= Scope::Device {
-            Cache::GLC.with(Cache::DLC)
         } else {
-            Cache::GLC
+            let misses = kind == Kind::Load && self.cache_scope(scope) > Scope::Wave;
+            let dlc = if target.has(Feature::DlcBypassesGl1) {
+                misses && scope >= Scope::Device
+            } else {
+                // Here the bit keeps the data out of the last-level cache.
+                target.has(Feature::CacheDlc) && access.volatile
+            };
+            let only_if = |condition, bit| if condition { bit } else { Cache::default() };
+            only_if(misses, Cache::GLC).with(only_if(dlc, Cache::DLC))
         }
     }
 
     pub(super) fn before_access(&mut self, access: Access, kind: Kind) {
         match kind {
-            Kind::Load if access.order == Order::Sequential => self.drain_for(access.scope),
-            Kind::Store | Kind::Atomic if access.order.releases() => self.release(access.scope),
+            Kind::Load if access.order == Order::Sequential => self.drain_for(reach(access)),
+            Kind::Store | Kind::Atomic if access.order.releases() => self.release(reach(access)),
             Kind::Store if access.volatile && self.target.has(Feature::CacheScopeField) => {
                 self.drain(EVERYTHING)
             }
@@ -92,8 +104,8 @@ impl Selection<'_> {
 
     pub(super) fn after_access(&mut self, access: Access, kind: Kind) {
         if kind != Kind::Store && access.order.acquires() {
-            self.drain_for(access.scope);
-            self.invalidate(access.scope);
+            self.drain_for(reach(access));
+            self.invalidate(reach(access));
         } else if access.volatile && access.space != Space::Lds {
             self.drain(Drain {
                 scalar: false,
