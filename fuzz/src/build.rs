@@ -353,6 +353,19 @@ impl Builder<'_> {
                     [&bytes[..8], &bytes[8..]].map(|half| self.constant(types::I64, half));
                 self.clif.ins().iconcat(low, high)
             }
+            // Cranelift's reader refuses the constants that it prints for these.
+            _ if ty.bits() > 128 => {
+                let mut lanes = bytes.chunks(ty.lane_type().bytes() as usize).enumerate();
+                let (_, first) = lanes.next().expect("a vector has lanes");
+                let scalar = self.constant(ty.lane_type(), first);
+                let splat = self.clif.ins().splat(ty, scalar);
+                lanes
+                    .filter(|&(_, lane)| lane != first)
+                    .fold(splat, |vector, (index, lane)| {
+                        let scalar = self.constant(ty.lane_type(), lane);
+                        self.clif.ins().insertlane(vector, scalar, index as u8)
+                    })
+            }
             _ if ty.is_vector() => {
                 let constant = self.clif.func.dfg.constants.insert(bytes.into());
                 self.clif.ins().vconst(ty, constant)

@@ -12,6 +12,9 @@ use crate::program::{Action, Expr, Kind, Label};
 /// The most times that a statement may run in one call.
 const MOST_REPEATS: u32 = 40;
 
+/// Emits one kind of statement.
+type Draw<G> = fn(&mut G);
+
 /// Where an enclosing construct can be left for.
 #[derive(Clone, Copy)]
 pub struct Exit(Label);
@@ -95,7 +98,7 @@ impl Generator<'_> {
         let (nests, repeats) = (scope.nesting < 6, scope.repeats * 2 <= MOST_REPEATS);
         let in_kernel = scope.results.is_some();
         let all_here = in_kernel && scope.nesting == 0 && !scope.may_have_returned;
-        let choices: [(u32, fn(&mut Self)); 14] = [
+        let choices: [(u32, Draw<Self>); 14] = [
             (12, Self::definition),
             (when(scope.nesting > 0, 10) + 2, Self::assignment),
             (2, Self::rotation),
@@ -197,7 +200,7 @@ impl Generator<'_> {
         let index = if self.random.percent(85) {
             index.with(
                 Band,
-                entries.next_power_of_two() * 2 - 1 >> self.random.below(2),
+                (entries.next_power_of_two() * 2 - 1) >> self.random.below(2),
             )
         } else {
             index
