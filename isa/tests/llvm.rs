@@ -2,31 +2,20 @@
 
 mod common;
 
-use common::{Random, samples, targets, wave_sizes};
+use common::{samples, targets, wave_sizes};
 use std::collections::{BTreeMap, HashMap};
-use std::io::Write;
-use std::process::{Command, Stdio};
 use wavelift_isa::*;
+use wavelift_testing::{Random, pipe_unchecked};
 
 /// What an LLVM tool writes to standard output and standard error when given `lines`.
 fn run(tool: &str, arguments: &[&str], target: Target, lines: &[String]) -> (String, String) {
-    let mut child = Command::new(tool)
-        .args(arguments)
-        .arg(format!("-mcpu={}", target.processor()))
-        .arg(format!("-mattr=+wavefrontsize{}", target.wave_size()))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap_or_else(|error| panic!("cannot run {tool}: {error}"));
-    // The tools read all of their input before they write anything.
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all((lines.join("\n") + "\n").as_bytes())
-        .unwrap();
-    let output = child.wait_with_output().unwrap();
+    let command = format!(
+        "{tool} {} -mcpu={} -mattr=+wavefrontsize{}",
+        arguments.join(" "),
+        target.processor(),
+        target.wave_size()
+    );
+    let output = pipe_unchecked(&command, (lines.join("\n") + "\n").as_bytes());
     (
         String::from_utf8(output.stdout).unwrap(),
         String::from_utf8(output.stderr).unwrap(),

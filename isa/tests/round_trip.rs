@@ -2,8 +2,9 @@
 
 mod common;
 
-use common::{Random, samples, targets};
+use common::{samples, targets};
 use wavelift_isa::*;
+use wavelift_testing::Random;
 
 #[test]
 fn decoding_gives_back_what_was_encoded() {
@@ -48,7 +49,7 @@ fn corrupt_bytes_are_refused_or_are_another_legal_instruction() {
     let (mut refused, mut accepted) = (0, 0);
     for target in targets() {
         for mut sample in samples(target, 1) {
-            sample.bytes.extend(random.next().to_le_bytes());
+            sample.bytes.extend(random.dword().to_le_bytes());
             for _ in 0..4 {
                 let bit = random.below(8 * sample.code.size as u32) as usize;
                 sample.bytes[bit / 8] ^= 1 << (bit % 8);
@@ -83,7 +84,7 @@ fn corrupt_bytes_are_refused_or_are_another_legal_instruction() {
 fn disassembling_noise_accounts_for_every_byte() {
     let mut random = Random(2);
     for target in targets() {
-        let noise: Vec<u8> = (0..8001).map(|_| random.next() as u8).collect();
+        let noise: Vec<u8> = (0..8001).map(|_| random.dword() as u8).collect();
         let mut end = 0;
         for (offset, decoded) in disassemble(target, &noise) {
             assert_eq!(offset, end);

@@ -9,22 +9,7 @@ use wavelift_mir::{
     Span,
 };
 use wavelift_opt::{Packer, Scheduler};
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-}
+use wavelift_testing::Random;
 
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -211,7 +196,7 @@ fn random_function(random: &mut Random) -> Function {
             9 => vectors.push(b.vector(Op::v_add_f32, &[s[0], v[0]])),
             _ => vectors.push(b.vector(Op::v_mul_f32, &v)),
         }
-        b.last().mods.offset = 4 * random.below(3) as i32;
+        b.last().mods.offset = 4 * random.below(3);
     }
     b.finish()
 }

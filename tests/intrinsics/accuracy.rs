@@ -3,10 +3,11 @@
 use std::f64::consts::FRAC_PI_2;
 
 use wavelift::{OptLevel, Target};
+use wavelift_testing::Random;
 
 use crate::case::{Call, value_of};
 use crate::exact::{self, Exact, exact};
-use crate::number::{F16, F32, F64, Float, Random};
+use crate::number::{F16, F32, F64, Float, random_float};
 use crate::{kernel, targets};
 
 pub struct Function {
@@ -73,14 +74,14 @@ impl Function {
         let near =
             |random: &mut Random, reach: f64| random.unit() * reach.powf(random.unit().abs());
         let near_one = |random: &mut Random| {
-            1.0 + random.unit() * 0.5f64.powi(random.below(format.fraction.into()) as i32)
+            1.0 + random.unit() * 0.5f64.powi(random.below(format.fraction) as i32)
         };
         let pair = match (item % 4, self.name) {
             _ if item < 256 => return [special(item), special(item / 16)],
             _ if format == F16 && item < 256 + 65536 => {
-                return [(item as u128 * 40503) % 65536, random.float(format)];
+                return [(item as u128 * 40503) % 65536, random_float(random, format)];
             }
-            (0, _) => return [random.float(format), random.float(format)],
+            (0, _) => return [random_float(random, format), random_float(random, format)],
             (1, _) => [near_one(random), near(random, 1e3).round()],
             (2, "sin" | "cos" | "tan") => [near(random, 1e15).round() * FRAC_PI_2, 0.0],
             (2, "pow") => {

@@ -1,10 +1,11 @@
 //! Atomics in each address space. Narrow values share dwords, so their loops really retry.
 
 use wavelift::Target;
+use wavelift_testing::Random;
 
 use crate::case::{Call, Case, MEMORY, Place, Type, bytes_of, value_of};
 use crate::lanewise::extreme;
-use crate::number::{Random, field, join, mask, signed};
+use crate::number::{field, join, mask, signed};
 
 /// The result of an operation of an atomic, a reduction or a scan.
 pub fn combine(op: &str, ty: &Type, old: u128, value: u128) -> u128 {
@@ -172,7 +173,7 @@ pub fn cases(target: Target) -> Vec<Case> {
                     &format!("%gpu_atomic_{op}"),
                     &signature,
                     ty,
-                    random.below(640) as usize,
+                    random.below(640),
                 ),
                 Type::parse(ty),
             );
@@ -183,9 +184,8 @@ pub fn cases(target: Target) -> Vec<Case> {
     }
     for name in INTEGERS {
         let ty = Type::parse(name);
-        let mut at = |call: &str, signature: &str| {
-            located(call, signature, name, random.below(640) as usize)
-        };
+        let mut at =
+            |call: &str, signature: &str| located(call, signature, name, random.below(640));
         for endian in ["little", "big"] {
             let swap = |value: u128| {
                 if endian == "big" {

@@ -15,8 +15,9 @@
 use std::fmt;
 
 use wavelift::Target;
+use wavelift_testing::Random;
 
-use crate::number::{Float, Random, field, join, mask};
+use crate::number::{Float, field, join, mask, random_float, random_integer};
 
 /// The work-items of a workgroup: one wave64, or two wave32.
 pub const LANES: usize = 64;
@@ -138,10 +139,10 @@ fn generate(random: &mut Random, ty: &Type, suffix: &str) -> u128 {
                 format.encode((1 + random.below(12)) as f64 * random.pick(&[0.25, -0.25]))
             }
             (Some(format), "+") => format.encode(2f64.powf(random.unit() * 3.0)),
-            (Some(format), _) => random.float(format),
-            _ if ty.lane == "bool" => random.below(2).into(),
-            (None, "") => random.integer(ty.lane_bits()),
-            (None, limit) => random.below(limit[1..].parse().unwrap()).into(),
+            (Some(format), _) => random_float(random, format),
+            _ if ty.lane == "bool" => random.below(2),
+            (None, "") => random_integer(random, ty.lane_bits()),
+            (None, limit) => random.below(limit[1..].parse().unwrap()),
         }),
     )
 }

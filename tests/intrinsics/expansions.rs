@@ -1,11 +1,12 @@
 //! CLIF instructions that take several of the hardware's.
 
 use wavelift::{OptLevel, Target};
+use wavelift_testing::Random;
 
 use crate::case::{Call, Case, Type, make_some_uniform};
 use crate::kernel;
 use crate::lanewise::extreme;
-use crate::number::{F16, F32, F64, Float, Random, field, join, mask, signed};
+use crate::number::{F16, F32, F64, Float, field, join, mask, random_integer, signed};
 
 const COUNT: usize = 256;
 
@@ -34,12 +35,17 @@ fn division_of(
     let second = divisor.map_or(ty.into(), |constant| format!("{ty}={constant}"));
     let mut call = Call::of_size(name, &format!("{ty} {second} -> {ty}"), count);
     if divisor.is_none() {
-        call = call.with(1, |_| random.integer(bits).clamp(1, mask(bits) - 1));
+        call = call.with(1, |_| {
+            random_integer(&mut random, bits).clamp(1, mask(bits) - 1)
+        });
     }
     let divisors = call.clone();
     call.with(0, |item| {
-        let (n, d) = (random.integer(dividend_bits), divisors.arg(1, item));
-        let near = (n - n % d).wrapping_sub(random.below(2).into());
+        let (n, d) = (
+            random_integer(&mut random, dividend_bits),
+            divisors.arg(1, item),
+        );
+        let near = (n - n % d).wrapping_sub(random.below(2));
         if item % 2 == 0 || divisor == Some(-1) {
             n | u128::from(divisor == Some(-1))
         } else {
@@ -97,8 +103,9 @@ fn divisions(cases: &mut Vec<Case>) {
             }
         }
         let extended = format!("sextend.i64 $0; sextend.i64 $1; {op} $2, $3");
-        let call = Call::of_size(&extended, "i32 i32 -> i64", COUNT)
-            .with(1, |item| Random(item as u64).integer(32).max(1));
+        let call = Call::of_size(&extended, "i32 i32 -> i64", COUNT).with(1, |item| {
+            random_integer(&mut Random(item as u64), 32).max(1)
+        });
         cases.push(call.maps(|a| {
             divide(
                 op,

@@ -2,10 +2,11 @@
 
 use wavelift::Target;
 use wavelift::isa::Feature;
+use wavelift_testing::Random;
 
 use crate::atomics::combine;
 use crate::case::{Call, Case, Type};
-use crate::number::{Random, field, join, mask};
+use crate::number::{field, join, mask};
 
 /// Masks with a short wave, an empty half, lone lanes and scattered lanes.
 const MASKS: [u64; 5] = [

@@ -2,9 +2,10 @@
 
 use wavelift::Target;
 use wavelift::isa::Feature;
+use wavelift_testing::Random;
 
 use crate::case::{Call, Case, LANES, Source};
-use crate::number::{Float, Random, mask};
+use crate::number::{Float, mask};
 
 /// The elements that each lane holds of one operand.
 struct Operand {
@@ -22,9 +23,9 @@ impl Operand {
         ) as usize;
         let mut element = || {
             if unsigned {
-                random.below(16) as i32
+                random.below(16)
             } else {
-                random.below(7) as i32 - 3
+                random.below(7) - 3
             }
         };
         Self {

@@ -2,67 +2,44 @@
 
 use half::{bf16, f16};
 
-/// SplitMix64.
-pub struct Random(pub u64);
+use wavelift_testing::Random;
 
-impl Random {
-    pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    pub fn below(&mut self, limit: u64) -> u64 {
-        self.next() % limit
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len() as u64) as usize]
-    }
-
-    /// Uniform from -1 to 1.
-    pub fn unit(&mut self) -> f64 {
-        self.next() as i64 as f64 / 2f64.powi(63)
-    }
-
-    /// An integer of any magnitude, often next to a power of two.
-    pub fn integer(&mut self, bits: u32) -> u128 {
-        let any = (u128::from(self.next()) << 64 | u128::from(self.next())) & mask(bits);
-        let shift = self.below(bits.into()) as u32;
-        let magnitude = match self.below(4) {
-            0 => any,
-            1 => (1u128 << shift).wrapping_add(self.below(3).into()) - 1,
-            _ => any >> shift,
-        };
-        mask(bits)
-            & if self.below(4) == 0 {
-                magnitude.wrapping_neg()
-            } else {
-                magnitude
-            }
-    }
-
-    /// A float of any class but signalling NaN.
-    pub fn float(&mut self, format: Float) -> u128 {
-        let bits = match self.below(8) {
-            0 => format.encode(self.pick(&[0.0, 0.5, 1.0, 1.5, 2.5, f64::INFINITY, f64::NAN])),
-            1 => self.integer(format.fraction + 2),
-            2 => {
-                format.encode(2f64.powi(self.pick(&[7, 8, 15, 16, 31, 32, 52, 63, 64, 127, 128])))
-                    + u128::from(self.below(3))
-                    - 1
-            }
-            3 | 4 => u128::from(self.next()) & mask(format.bits()),
-            _ => format.encode(self.unit() * 2f64.powi(self.pick(&[0, 2, 9, 24, 40]))),
-        };
-        let bits = if format.decode(bits).is_nan() {
-            format.encode(f64::NAN)
+/// An integer of any magnitude, often next to a power of two.
+pub fn random_integer(random: &mut Random, bits: u32) -> u128 {
+    let any = (u128::from(random.bits()) << 64 | u128::from(random.bits())) & mask(bits);
+    let shift = random.below(bits);
+    let magnitude = match random.below(4) {
+        0 => any,
+        1 => (1u128 << shift).wrapping_add(random.below(3)) - 1,
+        _ => any >> shift,
+    };
+    mask(bits)
+        & if random.below(4) == 0 {
+            magnitude.wrapping_neg()
         } else {
-            bits
-        };
-        bits ^ u128::from(self.below(2)) << (format.bits() - 1)
-    }
+            magnitude
+        }
+}
+
+/// A float of any class but signalling NaN.
+pub fn random_float(random: &mut Random, format: Float) -> u128 {
+    let bits = match random.below(8) {
+        0 => format.encode(random.pick(&[0.0, 0.5, 1.0, 1.5, 2.5, f64::INFINITY, f64::NAN])),
+        1 => random_integer(random, format.fraction + 2),
+        2 => {
+            format.encode(2f64.powi(random.pick(&[7, 8, 15, 16, 31, 32, 52, 63, 64, 127, 128])))
+                + random.below(3u128)
+                - 1
+        }
+        3 | 4 => u128::from(random.bits()) & mask(format.bits()),
+        _ => format.encode(random.unit() * 2f64.powi(random.pick(&[0, 2, 9, 24, 40]))),
+    };
+    let bits = if format.decode(bits).is_nan() {
+        format.encode(f64::NAN)
+    } else {
+        bits
+    };
+    bits ^ random.below(2u128) << (format.bits() - 1)
 }
 
 pub fn mask(bits: u32) -> u128 {

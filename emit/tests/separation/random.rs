@@ -5,20 +5,9 @@ use std::collections::VecDeque;
 
 use wavelift_isa::waits::{Counter, Wait};
 use wavelift_isa::{Class, Feature, Op::*, Traits};
+use wavelift_testing::Random;
 
 use super::*;
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> u16 {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        ((self.0 >> 33) % bound as u64) as u16
-    }
-}
 
 fn instruction(random: &mut Random, target: Target) -> Placed {
     let [a, b, c] = [(); 3].map(|()| random.below(8));
@@ -46,16 +35,16 @@ fn instruction(random: &mut Random, target: Target) -> Placed {
 }
 
 fn program(random: &mut Random, target: Target, is_kernel: bool) -> Code {
-    let count = 2 + usize::from(random.below(8));
+    let count = 2 + random.below(8usize);
     let mut blocks = Vec::new();
     for _ in 1..count {
         let mut block = Vec::from_iter(
-            (0..random.below(if count % 4 == 0 { 60 } else { 7 }))
+            (0..random.below(if count.is_multiple_of(4) { 60 } else { 7 }))
                 .map(|_| instruction(random, target)),
         );
         for (kind, odds) in [(s_cbranch_vccz, 2), (s_branch, 8)] {
             if random.below(odds) == 0 {
-                block.push(branch(kind, random.below(count).into()));
+                block.push(branch(kind, random.below(count) as u32));
             }
         }
         blocks.push(block);

@@ -7,9 +7,10 @@
 use std::fmt::Write;
 
 use wavelift_emu::{Device, Launch, Options};
+use wavelift_testing::Random;
 
-use crate::programs::{Random, body};
-use crate::{TRIPLE, link, pipe};
+use crate::programs::body;
+use crate::{build, pipe};
 
 const PROGRAMS: usize = 120;
 const CASES: usize = 64;
@@ -39,10 +40,10 @@ fn input(random: &mut Random) -> u64 {
     ];
     let special = (0..4).fold(0, |all, _| all << 16 | random.pick(&quarters));
     let choices = [
-        random.next(),
+        random.bits(),
         special,
         special,
-        random.next() & 0xbfff_bfff_bfff_bfff | 0x3800_3800_3800_3800,
+        random.bits() & 0xbfff_bfff_bfff_bfff | 0x3800_3800_3800_3800,
     ];
     random.pick(&choices)
 }
@@ -146,12 +147,11 @@ fn random_programs_agree_with_the_host() {
     assert_eq!(expected.len(), 8 * CASES * PROGRAMS);
     let mut failures = Vec::new();
     for (cpu, lanes) in TARGETS {
-        let llc = format!(
-            "llc-22 -mtriple={TRIPLE} -mcpu={cpu} -mattr=+wavefrontsize{lanes} -filetype=obj"
-        );
         let mut device = Device::new();
         let source = kernels(&bodies, cpu != "gfx600");
-        let mut module = device.load(link(&pipe(&llc, source.as_bytes()))).unwrap();
+        let mut module = device
+            .load(build(source.as_bytes(), cpu, lanes, "-O2"))
+            .unwrap();
         let bytes: Vec<_> = inputs
             .iter()
             .flat_map(|value| value.to_le_bytes())

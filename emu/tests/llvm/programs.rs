@@ -2,21 +2,7 @@
 
 use std::fmt::Write;
 
-/// An xorshift generator.
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn next(&mut self) -> u64 {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        self.0
-    }
-
-    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[(self.next() >> 20) as usize % choices.len()].clone()
-    }
-}
+use wavelift_testing::Random;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Type {
@@ -89,7 +75,7 @@ pub fn body(random: &mut Random) -> String {
     let mut hash = "0".to_owned();
     for step in 0..12 {
         let ty = writer.random.pick(&types);
-        let value = match writer.random.next() % 8 {
+        let value = match writer.random.bits() % 8 {
             0 => writer.through_memory(ty),
             1 => writer.choice(ty),
             _ if ty.float => writer.float(ty),
@@ -142,7 +128,7 @@ impl Writer<'_> {
         let (wide, narrow) = (from.whole(), to.whole());
         value = self.emit(format!("bitcast {from} {value} to {wide}"));
         if wide.bits > narrow.bits {
-            let shift = self.random.next() as u32 % (wide.bits / narrow.bits) * narrow.bits;
+            let shift = self.random.bits() as u32 % (wide.bits / narrow.bits) * narrow.bits;
             value = self.emit(format!("lshr {wide} {value}, {shift}"));
         }
         let cast = self.resize(wide, narrow);
@@ -162,7 +148,7 @@ impl Writer<'_> {
 
     /// A constant, or an earlier value converted to this type.
     fn operand(&mut self, to: Type) -> String {
-        if self.random.next().is_multiple_of(7) {
+        if self.random.one_in(7) {
             let constants: &[&str] = if to.float {
                 &["1.0", "-0.5", "4.0", "3.0", "-0.0"]
             } else {
@@ -173,7 +159,7 @@ impl Writer<'_> {
         let (from, value) = self.random.pick(&self.values);
         if from == to {
             return value;
-        } else if from.lanes != to.lanes || self.random.next().is_multiple_of(2) {
+        } else if from.lanes != to.lanes || self.random.one_in(2) {
             return self.reinterpret(from, &value, to);
         }
         let sign = self.random.pick(&["s", "u"]);
@@ -237,8 +223,8 @@ impl Writer<'_> {
 
     fn choice(&mut self, ty: Type) -> String {
         let [a, b, c] = [(); 3].map(|()| self.operand(ty));
-        if ty.lanes == 2 && self.random.next().is_multiple_of(2) {
-            let [low, high] = [(); 2].map(|()| self.random.next() % 4);
+        if ty.lanes == 2 && self.random.one_in(2) {
+            let [low, high] = [(); 2].map(|()| self.random.bits() % 4);
             return self.emit(format!(
                 "shufflevector {ty} {a}, {ty} {b}, <2 x i32> <i32 {low}, i32 {high}>"
             ));

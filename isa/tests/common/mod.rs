@@ -1,33 +1,14 @@
 //! Seeded random instructions.
 
 use wavelift_isa::*;
+use wavelift_testing::Random;
 
-/// SplitMix64.
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn next(&mut self) -> u32 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (z >> 32) as u32
-    }
-
-    pub fn below(&mut self, limit: u32) -> u32 {
-        self.next() % limit
-    }
-
-    pub fn one_in(&mut self, odds: u32) -> bool {
-        self.below(odds) == 0
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len() as u32) as usize]
-    }
-
-    /// Usually zero, and otherwise below `limit`.
-    fn rarely(&mut self, limit: u32) -> u32 {
-        if self.one_in(4) { self.below(limit) } else { 0 }
+/// Usually zero, and otherwise below `limit`.
+fn rarely(random: &mut Random, limit: u32) -> u32 {
+    if random.one_in(4) {
+        random.below(limit)
+    } else {
+        0
     }
 }
 
@@ -144,18 +125,18 @@ fn vector_modifiers(random: &mut Random, target: Target, inst: &mut Inst) {
     inst.form = random.pick(&forms);
     let mods = &mut inst.mods;
     if inst.form != Form::Short {
-        mods.neg = (random.rarely(8) & u32::from(capabilities.0)) as u8;
-        mods.abs = (random.rarely(8) & u32::from(capabilities.0)) as u8;
+        mods.neg = (rarely(random, 8) & u32::from(capabilities.0)) as u8;
+        mods.abs = (rarely(random, 8) & u32::from(capabilities.0)) as u8;
         mods.clamp = random.one_in(6);
-        mods.omod = random.rarely(4) as u8;
+        mods.omod = rarely(random, 4) as u8;
     }
     let op_sel = if capabilities.contains(Capabilities::VOP3) {
         target.op_sel_mask(inst.op)
     } else {
         9
     };
-    mods.op_sel = (random.rarely(16) | random.rarely(16)) as u8 & op_sel;
-    mods.op_sel_hi ^= random.rarely(8) as u8 & op_sel;
+    mods.op_sel = (rarely(random, 16) | rarely(random, 16)) as u8 & op_sel;
+    mods.op_sel_hi ^= rarely(random, 8) as u8 & op_sel;
     mods.control = match inst.form {
         Form::Dpp | Form::Vop3Dpp => Dpp {
             ctrl: random.pick(&[
@@ -169,16 +150,16 @@ fn vector_modifiers(random: &mut Random, target: Target, inst: &mut Inst) {
         .pack(),
         Form::Dpp8 | Form::Vop3Dpp8 => random.below(1 << 25),
         Form::Sdwa => Sdwa {
-            dst_sel: 6 - random.rarely(7) as u8,
-            dst_unused: random.rarely(3) as u8,
-            src_sel: [random.below(7) as u8, 6 - random.rarely(7) as u8],
+            dst_sel: 6 - rarely(random, 7) as u8,
+            dst_unused: rarely(random, 3) as u8,
+            src_sel: [random.below(7) as u8, 6 - rarely(random, 7) as u8],
             sext: [random.one_in(4), random.one_in(4)],
         }
         .pack(),
         _ if info.is(Traits::MFMA) => Matrix {
-            cbsz: random.rarely(8) as u8,
-            abid: random.rarely(16) as u8,
-            blgp: random.rarely(8) as u8,
+            cbsz: rarely(random, 8) as u8,
+            abid: rarely(random, 16) as u8,
+            blgp: rarely(random, 8) as u8,
         }
         .pack(),
         _ if info.is(Traits::TRUTH_TABLE) => random.below(256),
@@ -191,12 +172,12 @@ fn memory_modifiers(random: &mut Random, target: Target, inst: &mut Inst) {
     let (low, high) = target.offset_range(class).into_inner();
     let anywhere = low + random.below(high.abs_diff(low) + 1) as i32;
     inst.mods.offset = random.pick(&[0, 0, low, high, anywhere, anywhere & 0x3fc]);
-    inst.mods.cache = Cache((random.rarely(8) | random.rarely(4) << 3) as u8);
+    inst.mods.cache = Cache((rarely(random, 8) | rarely(random, 4) << 3) as u8);
     if matches!(class, Class::Buffer | Class::TypedBuffer) {
         inst.mods.addressing = Addressing(random.below(5) as u8);
     }
     if matches!(class, Class::TypedBuffer | Class::Smem) {
-        inst.mods.control = random.rarely(128);
+        inst.mods.control = rarely(random, 128);
     }
 }
 
@@ -223,7 +204,7 @@ fn candidate(random: &mut Random, target: Target, op: Op) -> Inst {
     } else if info.class.is_memory() {
         memory_modifiers(random, target, &mut inst);
     } else if info.is(Traits::IMMEDIATE) {
-        let value = random.next() >> random.pick(&[16, 16, 21, 28]);
+        let value = random.dword() >> random.pick(&[16, 16, 21, 28]);
         inst.mods.offset = if info.is(Traits::SIGNED_IMMEDIATE) {
             (value as i16).into()
         } else {
@@ -234,8 +215,8 @@ fn candidate(random: &mut Random, target: Target, op: Op) -> Inst {
     let literal = match random.below(8) {
         // LLVM cannot be told to keep a small literal in some dot products.
         0 if !info.is(Traits::DOT) && op != Op::v_pk_fmac_f16 => random.below(3),
-        1 => random.next() as i16 as u32,
-        _ => random.next() >> if is_narrow { 16 } else { 0 },
+        1 => random.dword() as i16 as u32,
+        _ => random.dword() >> if is_narrow { 16 } else { 0 },
     };
     fill_operands(random, target, &mut inst, literal);
     inst
@@ -266,7 +247,7 @@ fn single(random: &mut Random, target: Target, op: Op) -> Sample {
 fn pair(random: &mut Random, target: Target, ops: [Op; 2]) -> Sample {
     let mut bytes = Vec::new();
     let mut candidates = std::iter::repeat_with(|| {
-        let literal = random.next();
+        let literal = random.dword();
         [(ops[0], Form::DualX), (ops[1], Form::DualY)].map(|(op, form)| {
             let mut inst = Inst::new(op, &[]).with_form(form);
             fill_operands(random, target, &mut inst, literal);

@@ -4,6 +4,7 @@
 
 use wavelift_isa::{Feature, Op, Reg, Target};
 use wavelift_mir::{Bank, CallSite, Function, LiveIn, Opcode, Operand, Symbol};
+use wavelift_testing::Random;
 
 use crate::builder::{Builder, part, width};
 
@@ -13,22 +14,6 @@ const MOVE: [Op; 2] = [Op::s_mov_b32, Op::s_mov_b64];
 /// The widths of the vector arguments of every device function. Scalar ones are in `s[4:7]`.
 const ARGUMENTS: [u8; 4] = [1, 1, 2, 4];
 const RESULTS: u16 = 3;
-
-pub struct Random(pub u64);
-
-impl Random {
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        ((self.0 >> 33) as usize) % limit
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-}
 
 /// What sort of function to make.
 #[derive(Clone, Copy, Debug)]

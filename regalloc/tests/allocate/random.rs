@@ -7,9 +7,10 @@ use std::error::Error;
 use wavelift_isa::Target;
 use wavelift_mir::{Code, Function, Symbol, Usage};
 use wavelift_regalloc::{Context, Options};
+use wavelift_testing::Random;
 
 use crate::execute::{execute, with_callee};
-use crate::program::{Random, Shape, generate};
+use crate::program::{Shape, generate};
 
 const TARGETS: [(&str, u32); 12] = [
     ("gfx600", 64),

@@ -2,8 +2,9 @@
 
 use half::f16;
 use wavelift::codegen::ir::{Type, types::*};
+use wavelift_testing::Random;
 
-use super::{ANY_NAN, Case, Random, ones, signed, vector};
+use super::{ANY_NAN, Case, ones, signed, vector};
 
 type Operation = fn(&[f64]) -> f64;
 type Comparison = fn(f64, f64) -> bool;
@@ -82,7 +83,7 @@ pub fn sample(random: &mut Random, ty: Type, any: u128) -> u128 {
             encode(
                 2f64.powi([7, 8, 15, 16, 31, 32, 63, 64, 127][random.below(9) as usize]),
                 bits,
-            ) + u128::from(random.below(3))
+            ) + random.below(3u128)
                 - 1
         }
         2 => encode(f64::from(random.below(600)) / 2.0, bits),
@@ -93,7 +94,7 @@ pub fn sample(random: &mut Random, ty: Type, any: u128) -> u128 {
         ),
         _ => any,
     };
-    magnitude & ones(bits - 1) | u128::from(random.below(2)) << (bits - 1)
+    magnitude & ones(bits - 1) | random.below(2u128) << (bits - 1)
 }
 
 fn sign_cases(ty: Type, cases: &mut Vec<Case>) {

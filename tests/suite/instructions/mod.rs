@@ -10,6 +10,7 @@ use std::path::Path;
 
 use wavelift::codegen::ir::Type;
 use wavelift::filetest::{self, Config, Verdict};
+use wavelift_testing::Random;
 
 /// One processor for each way of lowering these operations.
 const TARGETS: [&str; 7] = [
@@ -79,7 +80,7 @@ impl Case {
         while made < count {
             let lanes = |ty: &Type| {
                 (0..ty.lane_count())
-                    .map(|_| random.lane(ty.lane_type()))
+                    .map(|_| random_lane(random, ty.lane_type()))
                     .collect()
             };
             let operands: Vec<Vec<u128>> = self.operands.iter().map(lanes).collect();
@@ -176,38 +177,22 @@ fn vector(lane: Type, count: u32) -> Type {
     lane.by(count).unwrap()
 }
 
-/// A seeded source of lanes that favours the edges of a type's range.
-struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        (self.0 ^ self.0 >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 1
+/// A lane that favours the edges of its type's range.
+fn random_lane(random: &mut Random, ty: Type) -> u128 {
+    let bits = ty.bits();
+    let any = (0..3).fold(0u128, |high, _| high << 50 ^ u128::from(random.bits())) & ones(bits);
+    if ty.is_float() && bits < 128 {
+        return floats::sample(random, ty, any);
     }
-
-    fn below(&mut self, limit: u32) -> u32 {
-        (self.next() >> 16) as u32 % limit
-    }
-
-    fn lane(&mut self, ty: Type) -> u128 {
-        let bits = ty.bits();
-        let any = (0..3).fold(0u128, |high, _| high << 50 ^ u128::from(self.next())) & ones(bits);
-        if ty.is_float() && bits < 128 {
-            return floats::sample(self, ty, any);
-        }
-        let nudge = u128::from(self.below(3)).wrapping_sub(1);
-        let lane = match self.below(6) {
-            0 => nudge,
-            1 => nudge.wrapping_add(1 << (bits - 1)),
-            2 => nudge.wrapping_add(1 << self.below(bits)),
-            3 => (signed(any, bits) >> self.below(bits)) as u128,
-            _ => any,
-        };
-        lane & ones(bits)
-    }
+    let nudge = random.below(3u128).wrapping_sub(1);
+    let lane = match random.below(6) {
+        0 => nudge,
+        1 => nudge.wrapping_add(1 << (bits - 1)),
+        2 => nudge.wrapping_add(1 << random.below(bits)),
+        3 => (signed(any, bits) >> random.below(bits)) as u128,
+        _ => any,
+    };
+    lane & ones(bits)
 }
 
 /// Runs each case on the targets that `runs_on` picks by the case's index and the target's.

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use wavelift_emu::CodeObject;
 use wavelift_emu::check::{Checker, Flow, Line, functions, list};
@@ -10,43 +9,12 @@ use wavelift_isa::hazards::AluWait;
 use wavelift_isa::waits::Wait;
 use wavelift_isa::{Access, Bank, Class, Feature, Latency, Op, Target, Traits};
 
+use crate::build;
+
 const GCN: [&str; 8] = [
     "gfx600", "gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950",
 ];
 const RDNA: [&str; 4] = ["gfx1010", "gfx1030", "gfx1100", "gfx1200"];
-
-fn run(command: &mut Command) {
-    let status = command
-        .status()
-        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(status.success(), "{command:?}");
-}
-
-/// LLVM's code for a kernel, which is kept until its source changes.
-fn compile(source: &Path, cpu: &str, wave: u32) -> CodeObject {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("llvm/{cpu}-{wave}"));
-    let linked = folder
-        .join(source.file_name().unwrap())
-        .with_extension("hsaco");
-    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    if modified(&linked) < modified(source) {
-        std::fs::create_dir_all(&folder).unwrap();
-        let object = linked.with_extension("o");
-        let flags = format!(
-            "-O3 -mtriple=amdgcn-amd-amdhsa -mcpu={cpu} -mattr=+wavefrontsize{wave} -filetype=obj -o"
-        );
-        run(Command::new("llc-22")
-            .arg(source)
-            .args(flags.split(' '))
-            .arg(&object));
-        run(Command::new("ld.lld-22")
-            .arg("-shared")
-            .arg(&object)
-            .arg("-o")
-            .arg(&linked));
-    }
-    CodeObject::parse(&std::fs::read(linked).unwrap()).unwrap()
-}
 
 /// Each kernel on each target that its `targets` file, if it has one, allows.
 fn corpus() -> impl Iterator<Item = CodeObject> {
@@ -74,7 +42,7 @@ fn corpus() -> impl Iterator<Item = CodeObject> {
                     .any(|name| name == cpu || name == format!("{cpu}/{wave}"))
             };
             (source.exists() && allowed.as_ref().is_none_or(names))
-                .then(|| compile(&source, cpu, wave))
+                .then(|| build(&std::fs::read(&source).unwrap(), cpu, wave, "-O3"))
         })
     })
 }
