@@ -218,11 +218,6 @@ impl Module {
         &self.object
     }
 
-    /// The device address of the code object's address 0.
-    pub fn base(&self) -> u64 {
-        self.base
-    }
-
     /// The device address and size of a data symbol.
     pub fn global(&self, name: &str) -> Option<(u64, usize)> {
         let symbol = self

@@ -10,7 +10,7 @@ pub use error::Error;
 pub use intrinsics::{intrinsic_names, intrinsic_reference};
 pub use program::{
     Analysis, AnalysisOptions, Argument, Data, Definition, Function, FunctionAttributes,
-    HIDDEN_ARGUMENT_BYTES, Import, Item, KernelAttributes, KernelLayout, Lds, MAX_WORKGROUP_SIZE,
+    Import, Item, KernelAttributes, KernelLayout, Lds,
     Program, Settings, is_reserved,
 };
 pub use select::{SelectError, Selector};

@@ -17,6 +17,9 @@ pub use validate::{Invalid, validate};
 
 use cranelift_entity::entity_impl;
 
+/// Every frame and dynamic allocation is a multiple of this many bytes, and so is the stack pointer.
+pub const STACK_ALIGN: u64 = 16;
+
 /// A function or data object of the module being compiled.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(u32);

@@ -34,7 +34,7 @@ impl Function {
     }
 
     /// Prints one instruction.
-    pub fn display_inst(&self, target: Target, inst: &Inst) -> impl Display {
+    pub(crate) fn display_inst(&self, target: Target, inst: &Inst) -> impl Display {
         fmt::from_fn(move |f| {
             if inst.results > 0 {
                 write!(f, "{} = ", self.list(target, self.results(inst)))?;

@@ -7,11 +7,11 @@ use wavelift_mir::{Function, VReg};
 use crate::Error;
 use crate::budget::{Budget, CONVENTIONAL_TEMPORARIES_END, SCALAR_TEMPORARIES};
 use crate::entry::KernelEntry;
+use crate::file_set::FileSet;
 use crate::liveness::Liveness;
 use crate::place::{File, Place};
 use crate::placement::{Placement, Problem, Room, Slots};
 use crate::pools::Pools;
-use crate::regset::RegSet;
 use crate::rules::Rules;
 use crate::spill::Spills;
 use crate::vcc::Vcc;
@@ -43,9 +43,9 @@ pub(crate) struct Reserved {
     /// The dwords that spilled vectors take in the frame.
     pub spill_slots: u32,
     /// By file, the callee-saved registers that the function changes.
-    pub saved: [RegSet; 3],
+    pub saved: [FileSet; 3],
     /// By file, every register that has been given a use.
-    pub used: [RegSet; 3],
+    pub used: [FileSet; 3],
     pub uses_vcc: bool,
 }
 
@@ -91,7 +91,7 @@ impl Places {
     }
 
     /// The registers of `file` that hold something at a position.
-    pub fn taken_at(&mut self, file: File, position: u32) -> RegSet {
+    pub fn taken_at(&mut self, file: File, position: u32) -> FileSet {
         self.placements[file as usize].taken_at(position, &self.live, &self.webs.list)
     }
 
@@ -309,8 +309,11 @@ impl Assignment {
         if crate::frame::has_frame_pointer(func) {
             save(Reg::FRAME_POINTER);
         }
-        self.reserved.saved[File::Sgpr as usize] =
-            if func.is_kernel { RegSet::EMPTY } else { saved };
+        self.reserved.saved[File::Sgpr as usize] = if func.is_kernel {
+            FileSet::EMPTY
+        } else {
+            saved
+        };
         self.reserved.used[File::Sgpr as usize] = used;
         let mut first = used.top().max(entry_sgprs).next_multiple_of(2);
         if budget.conventional {
@@ -333,7 +336,7 @@ impl Assignment {
         func: &Function,
         request: Request,
         passed_vgprs: u32,
-    ) -> Result<(RegSet, u32), Error> {
+    ) -> Result<(FileSet, u32), Error> {
         let Request {
             target,
             budget,
@@ -341,16 +344,16 @@ impl Assignment {
             ..
         } = request;
 
-        let all = RegSet::range(passed_vgprs..budget.hard_limit(File::Vgpr));
+        let all = FileSet::range(passed_vgprs..budget.hard_limit(File::Vgpr));
         let callee_saved = budget.callee_saved[File::Vgpr as usize];
-        let mut taken = RegSet::EMPTY;
-        let mut take = |among: RegSet, dwords: u8| {
+        let mut taken = FileSet::EMPTY;
+        let mut take = |among: FileSet, dwords: u8| {
             let alignment = target.tuple_alignment(File::Vgpr.bank(), dwords).into();
             let number = (all & among & !taken)
                 .runs(dwords.into(), alignment)
                 .first();
             let number = number.ok_or(Error::OutOfRegisters("VGPRs for spilled scalars"))?;
-            taken |= RegSet::range(number..number + u32::from(dwords));
+            taken |= FileSet::range(number..number + u32::from(dwords));
             Ok::<_, Error>(Reg::vgpr(number as u16, dwords))
         };
         let has_agprs = !self.places.placements[File::Agpr as usize]
@@ -367,7 +370,7 @@ impl Assignment {
         };
         let lanes = self.reserved.spill_lanes + self.reserved.saved[File::Sgpr as usize].len();
         let lasting = if func.calls.is_empty() {
-            !RegSet::EMPTY
+            !FileSet::EMPTY
         } else {
             budget.preserved[File::Vgpr as usize]
         };
@@ -389,7 +392,7 @@ impl Assignment {
         ))
     }
 
-    fn place_vectors(&mut self, reserved: RegSet, request: Request) -> Option<Shortage> {
+    fn place_vectors(&mut self, reserved: FileSet, request: Request) -> Option<Shortage> {
         let Request {
             target,
             budget,
@@ -403,7 +406,7 @@ impl Assignment {
             let (peak, _) = self.places.placements[File::Vgpr as usize]
                 .peaks(&self.places.live, &self.places.webs.list);
             let vgprs = budget.fair_share(peak + reserved.len()).max(reserved.top());
-            let room = budget.vector_room(File::Agpr, vgprs, RegSet::EMPTY);
+            let room = budget.vector_room(File::Agpr, vgprs, FileSet::EMPTY);
             if !self.place_file(File::Agpr, room, vgprs, request) {
                 return Some(self.shortage(File::Agpr, room));
             }
@@ -421,7 +424,7 @@ impl Assignment {
                 self.fill_gaps(
                     File::Memory,
                     File::Agpr,
-                    budget.vector_room(File::Agpr, vgprs, RegSet::EMPTY),
+                    budget.vector_room(File::Agpr, vgprs, FileSet::EMPTY),
                 );
             }
             self.reserved.spill_slots = self.assign_slots(File::Memory, Place::Stack);

@@ -4,9 +4,9 @@ use wavelift_isa::{Feature, Reg, Target};
 use wavelift_mir::Function;
 
 use crate::Options;
+use crate::file_set::FileSet;
 use crate::place::File;
 use crate::placement::Room;
-use crate::regset::RegSet;
 
 /// Moves need a pair for EXEC, and two single SGPRs.
 pub(crate) const SCALAR_TEMPORARIES: u32 = 4;
@@ -47,9 +47,9 @@ pub(crate) struct Budget {
     pub pages_scalars: bool,
     is_kernel: bool,
     has_stack_pointer: bool,
-    pub callee_saved: [RegSet; 3],
+    pub callee_saved: [FileSet; 3],
     /// By file, the registers that come through all of the function's calls unchanged.
-    pub preserved: [RegSet; 3],
+    pub preserved: [FileSet; 3],
 }
 
 impl Budget {
@@ -65,7 +65,7 @@ impl Budget {
             *limit = option.map_or(*limit, |option| option.min(*limit));
         }
         let conventional = !func.is_kernel || !func.calls.is_empty();
-        let mut callee_saved = [RegSet::EMPTY; 3];
+        let mut callee_saved = [FileSet::EMPTY; 3];
         if conventional {
             for (file, set) in File::REGISTERS.into_iter().zip(&mut callee_saved) {
                 let saved =
@@ -85,7 +85,8 @@ impl Budget {
             {
                 File::raise_top(&mut tops, *reg);
             }
-            preserved = std::array::from_fn(|file| callee_saved[file] | !RegSet::below(tops[file]));
+            preserved =
+                std::array::from_fn(|file| callee_saved[file] | !FileSet::below(tops[file]));
         }
         let has_stack_pointer = conventional || func.has_alloca;
         Budget {
@@ -130,7 +131,7 @@ impl Budget {
         self.hard.by_file[file as usize]
     }
 
-    fn room(&self, file: File, available: RegSet) -> Room {
+    fn room(&self, file: File, available: FileSet) -> Room {
         let saved = self.callee_saved[file as usize];
         let cheap = if self.is_kernel {
             available
@@ -146,13 +147,13 @@ impl Budget {
 
     /// The SGPRs for values, in a function that may use scratch or does not.
     pub fn scalar_room(&self, scratch: bool) -> Room {
-        let units = |reg: Reg| RegSet::range(reg.units().start as u32..reg.units().end as u32);
+        let units = |reg: Reg| FileSet::range(reg.units().start as u32..reg.units().end as u32);
         let mut limit = self.soft.by_file[File::Sgpr as usize];
-        let mut reserved = RegSet::EMPTY;
+        let mut reserved = FileSet::EMPTY;
         let temporaries = SCALAR_TEMPORARIES << u32::from(self.pages_scalars);
         if self.conventional {
             reserved = units(Reg::RETURN_ADDRESS)
-                | RegSet::range(
+                | FileSet::range(
                     CONVENTIONAL_TEMPORARIES_END - temporaries..CONVENTIONAL_TEMPORARIES_END,
                 );
         } else {
@@ -165,7 +166,7 @@ impl Budget {
         if scratch && !self.target.has(Feature::ArchitectedFlatScratch) {
             reserved |= units(Reg::SCRATCH_DESCRIPTOR);
         }
-        self.room(File::Sgpr, RegSet::below(limit) & !reserved)
+        self.room(File::Sgpr, FileSet::below(limit) & !reserved)
     }
 
     /// What is left for one vector file when the other has `other` registers.
@@ -181,10 +182,10 @@ impl Budget {
     }
 
     /// The registers of a vector file, less `reserved`, when the other file has `other`.
-    pub fn vector_room(&self, file: File, other: u32, reserved: RegSet) -> Room {
+    pub fn vector_room(&self, file: File, other: u32, reserved: FileSet) -> Room {
         self.room(
             file,
-            RegSet::below(self.vector_limit(file, self.soft.vector, other)) & !reserved,
+            FileSet::below(self.vector_limit(file, self.soft.vector, other)) & !reserved,
         )
     }
 

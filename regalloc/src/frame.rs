@@ -4,14 +4,12 @@
 //! that the prologue saves. The stack grows upward.
 
 use wavelift_isa::{self as isa, Op, Reg, Target};
-use wavelift_mir::{Function, Operand};
+use wavelift_mir::{Function, Operand, STACK_ALIGN};
 
 use crate::Error;
 use crate::assign::Reserved;
 use crate::place::{File, Place};
 use crate::writer::Writer;
-
-const STACK_ALIGNMENT: u64 = 16;
 
 /// Whether a function needs scratch memory even if it spills nothing.
 pub(crate) fn has_own_scratch(func: &Function) -> bool {
@@ -56,7 +54,7 @@ impl Frame {
         };
         let mut bytes = spills_at + 4 * (u64::from(reserved.spill_slots) + saves as u64);
         if func.has_alloca || !func.calls.is_empty() {
-            bytes = bytes.next_multiple_of(STACK_ALIGNMENT);
+            bytes = bytes.next_multiple_of(STACK_ALIGN);
         }
         let limit = target.max_scratch_bytes();
         if bytes > limit.into() {

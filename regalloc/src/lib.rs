@@ -16,6 +16,7 @@ mod check;
 mod copy;
 mod edges;
 mod entry;
+mod file_set;
 mod frame;
 mod layout;
 mod liveness;
@@ -23,7 +24,6 @@ mod pairing;
 mod place;
 mod placement;
 mod pools;
-mod regset;
 mod rewrite;
 mod rules;
 mod shorten;
@@ -189,7 +189,7 @@ impl Context {
             func,
             frame::has_own_scratch(func) || frame.bytes > 0,
         );
-        let mut tops = reserved.used.map(regset::RegSet::top);
+        let mut tops = reserved.used.map(file_set::FileSet::top);
         for (file, set) in [
             (File::Sgpr, entry.layout.sgprs),
             (File::Vgpr, entry.layout.vgprs),

@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 
 use wavelift_isa::Target;
 
+use crate::file_set::FileSet;
 use crate::liveness::Liveness;
 use crate::pools::Pools;
-use crate::regset::RegSet;
 use crate::timeline::Timeline;
 use crate::webs::Web;
 
@@ -20,11 +20,11 @@ const QUERIES_WITHOUT_TIMELINE: u32 = 24;
 /// The registers of one file that values may have.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Room {
-    pub available: RegSet,
+    pub available: FileSet,
     /// Those that a call leaves alone.
-    pub across_calls: RegSet,
+    pub across_calls: FileSet,
     /// Those that need no saving in the prologue.
-    pub cheap: RegSet,
+    pub cheap: FileSet,
 }
 
 /// What is to be placed.
@@ -54,7 +54,7 @@ pub(crate) struct Placement {
     pub members: Vec<u32>,
     /// For each member, the number of its first register.
     pub numbers: Vec<Option<u8>>,
-    pub used: RegSet,
+    pub used: FileSet,
     timeline: Timeline,
     /// Whether `timeline` describes `numbers`.
     has_timeline: bool,
@@ -71,7 +71,7 @@ impl Placement {
     pub fn clear(&mut self) {
         self.members.clear();
         self.numbers.clear();
-        self.used = RegSet::EMPTY;
+        self.used = FileSet::EMPTY;
         self.has_timeline = false;
         self.queries = 0;
     }
@@ -130,7 +130,7 @@ impl Placement {
         }
         self.order.sort_unstable();
         self.homes.fill(None);
-        let all = problem.room.available & RegSet::below(goal);
+        let all = problem.room.available & FileSet::below(goal);
         let mut free = all;
         for &key in &self.order {
             let (web, home) = (
@@ -143,7 +143,7 @@ impl Placement {
                 let Some(number) = hint.or_else(|| fits.first()) else {
                     return false;
                 };
-                free = free & !RegSet::range(number..number + u32::from(web.dwords));
+                free = free & !FileSet::range(number..number + u32::from(web.dwords));
                 *home = Some(number as u8);
             }
         }
@@ -157,7 +157,7 @@ impl Placement {
     /// Overlays the webs, below `goal` if some order manages that. Those that find no room at all
     /// are left without a number.
     pub fn overlay(&mut self, problem: Problem, goal: u32) {
-        let mut best: Option<((usize, u32), RegSet)> = None;
+        let mut best: Option<((usize, u32), FileSet)> = None;
         for order in [
             Order::Tuples,
             Order::WidestThenEarliest,
@@ -195,7 +195,7 @@ impl Placement {
         } = problem;
         self.timeline.reset(live.positions);
         self.has_timeline = true;
-        self.used = RegSet::EMPTY;
+        self.used = FileSet::EMPTY;
         self.homes.clear();
         self.homes.resize(pools.tuples(), None);
         self.numbers.clear();
@@ -211,7 +211,7 @@ impl Placement {
             let index = self.members[slot];
             let web = &webs[index as usize];
             let fits = self.fitting(web, web.alignment(problem.target), live, room);
-            let good = fits & RegSet::below((goal + 1).saturating_sub(web.dwords.into()));
+            let good = fits & FileSet::below((goal + 1).saturating_sub(web.dwords.into()));
             let suited = with_parity(good, web.is_odd.filter(|_| order == Order::Tuples));
             let home = pools
                 .tuple(index)
@@ -237,8 +237,8 @@ impl Placement {
     }
 
     /// The numbers at which `web` could start.
-    fn fitting(&self, web: &Web, alignment: u32, live: &Liveness, room: Room) -> RegSet {
-        let mut fits = RegSet::multiples_of(alignment);
+    fn fitting(&self, web: &Web, alignment: u32, live: &Liveness, room: Room) -> FileSet {
+        let mut fits = FileSet::multiples_of(alignment);
         let (mut previous, mut free): (&[_], _) = (&[], room.available);
         for (offset, dword) in (0..).zip(web.columns()) {
             let ranges = live.ranges.of(dword);
@@ -289,13 +289,13 @@ impl Placement {
     }
 
     /// The registers that hold something at a position.
-    pub fn taken_at(&mut self, position: u32, live: &Liveness, webs: &[Web]) -> RegSet {
+    pub fn taken_at(&mut self, position: u32, live: &Liveness, webs: &[Web]) -> FileSet {
         self.queries += 1;
         if self.has_timeline || self.queries > QUERIES_WITHOUT_TIMELINE {
             self.fill_timeline(live, webs);
             return self.timeline.taken_at(position);
         }
-        let mut taken = RegSet::EMPTY;
+        let mut taken = FileSet::EMPTY;
         let placed = self
             .members
             .iter()
@@ -317,11 +317,11 @@ impl Placement {
     }
 }
 
-fn with_parity(numbers: RegSet, is_odd: Option<bool>) -> RegSet {
+fn with_parity(numbers: FileSet, is_odd: Option<bool>) -> FileSet {
     match is_odd {
         None => numbers,
-        Some(false) => numbers & RegSet::multiples_of(2),
-        Some(true) => numbers & !RegSet::multiples_of(2),
+        Some(false) => numbers & FileSet::multiples_of(2),
+        Some(true) => numbers & !FileSet::multiples_of(2),
     }
 }
 

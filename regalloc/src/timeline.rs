@@ -1,7 +1,7 @@
 //! Which registers of one file are taken when.
 
+use crate::file_set::FileSet;
 use crate::liveness::Range;
-use crate::regset::RegSet;
 
 /// Answers for all registers at once, in logarithmic time.
 ///
@@ -10,16 +10,16 @@ use crate::regset::RegSet;
 #[derive(Default)]
 pub(crate) struct Timeline {
     /// The registers that are taken over all of a node's positions.
-    covering: Vec<RegSet>,
+    covering: Vec<FileSet>,
     /// The registers with a range that starts at one of a node's positions.
-    starting: Vec<RegSet>,
+    starting: Vec<FileSet>,
 }
 
 impl Timeline {
     pub fn reset(&mut self, positions: u32) {
         for tree in [&mut self.covering, &mut self.starting] {
             tree.clear();
-            tree.resize(2 * (positions as usize + 1), RegSet::EMPTY);
+            tree.resize(2 * (positions as usize + 1), FileSet::EMPTY);
         }
     }
 
@@ -42,8 +42,8 @@ impl Timeline {
     }
 
     #[inline]
-    pub fn taken_at(&self, position: u32) -> RegSet {
-        let (mut taken, mut node) = (RegSet::EMPTY, self.leaf(position));
+    pub fn taken_at(&self, position: u32) -> FileSet {
+        let (mut taken, mut node) = (FileSet::EMPTY, self.leaf(position));
         while node > 0 {
             taken |= self.covering[node];
             node /= 2;
@@ -51,8 +51,8 @@ impl Timeline {
         taken
     }
 
-    pub fn taken_within(&self, ranges: &[Range]) -> RegSet {
-        let mut taken = RegSet::EMPTY;
+    pub fn taken_within(&self, ranges: &[Range]) -> FileSet {
+        let mut taken = FileSet::EMPTY;
         for range in ranges {
             taken |= self.taken_at(range.start);
             cover(self.leaf(range.start) + 1, self.leaf(range.end), |node| {

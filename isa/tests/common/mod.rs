@@ -98,7 +98,7 @@ fn operand(
                     )
                 }
             }
-            Banks::INLINE => Operand::int(random.below(81) as i32 - 16),
+            Banks::INLINE => Operand::int(random.below(81) - 16),
             Banks::LITERAL => Operand::Literal(literal),
             _ => Operand::None,
         };

@@ -1,5 +1,6 @@
 //! Where a work-item is in its launch, and where its memories are.
 
+use wavelift_mir::STACK_ALIGN;
 use wavelift_ssa::{Access, Input, IntCond, Space, Value};
 
 use super::combine::Operation;
@@ -119,7 +120,6 @@ pub(super) fn is_in(t: &mut Translator, call: Call, space: Space) -> Lowered {
 
 /// The stack pointer is one for the whole wave, so every lane gets what the greediest asks for.
 pub(super) fn alloca(t: &mut Translator, call: Call) -> Lowered {
-    const STACK_ALIGN: u64 = 16;
     const MOST_ALIGN: u64 = 1 << 16;
     let align = u64::from(call.immediate(t, 1));
     if !align.is_power_of_two() || align > MOST_ALIGN {

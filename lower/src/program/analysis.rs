@@ -11,7 +11,7 @@ use super::body::{Body, Reference};
 use super::call_graph::{CallGraph, Node};
 use super::inline::Choice;
 use super::kernarg::{self, Argument, HIDDEN_ARGUMENT_BYTES};
-use super::{Definition, KernelAttributes, MAX_WORKGROUP_SIZE, Program, lds, struct_bytes};
+use super::{Definition, Program, Settings, lds, struct_bytes};
 use crate::Error;
 
 /// Choices that affect the whole module.
@@ -21,66 +21,6 @@ pub struct AnalysisOptions {
     pub inline: bool,
     /// Compile every device function, so that other objects can call it.
     pub export_device_functions: bool,
-}
-
-/// What a function may assume: what all the kernels that reach it promise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Settings {
-    /// The size of every workgroup.
-    pub workgroup_size: Option<[u32; 3]>,
-    /// The most work-items that a workgroup has.
-    pub max_workgroup_size: u32,
-    /// The occupancy to keep even by spilling, or zero.
-    pub min_waves: u32,
-    /// Every access counts as `aligned`.
-    pub assume_aligned: bool,
-    /// `fmul` may fuse with `fadd`.
-    pub contract: bool,
-    /// The hardware's approximations will do.
-    pub approx_math: bool,
-    /// `f32` denormals are flushed. If not, a device function may still run with them flushed.
-    pub flush_denormals: bool,
-    /// Atomics touch only this device's coarse-grained memory.
-    pub coarse_grained_atomics: bool,
-}
-
-impl Settings {
-    fn of(kernel: &KernelAttributes) -> Self {
-        Self {
-            workgroup_size: kernel.workgroup_size,
-            max_workgroup_size: kernel.workgroup_limit(),
-            min_waves: kernel.min_waves.unwrap_or(0),
-            assume_aligned: kernel.assume_aligned,
-            contract: kernel.contract,
-            approx_math: kernel.approx_math,
-            flush_denormals: kernel.flush_denormals,
-            coarse_grained_atomics: kernel.coarse_grained_atomics,
-        }
-    }
-
-    fn common(self, other: Self) -> Self {
-        Self {
-            workgroup_size: self
-                .workgroup_size
-                .filter(|_| self.workgroup_size == other.workgroup_size),
-            max_workgroup_size: self.max_workgroup_size.max(other.max_workgroup_size),
-            min_waves: self.min_waves.max(other.min_waves),
-            assume_aligned: self.assume_aligned && other.assume_aligned,
-            contract: self.contract && other.contract,
-            approx_math: self.approx_math && other.approx_math,
-            flush_denormals: self.flush_denormals && other.flush_denormals,
-            coarse_grained_atomics: self.coarse_grained_atomics && other.coarse_grained_atomics,
-        }
-    }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self::of(&KernelAttributes {
-            max_workgroup_size: Some(MAX_WORKGROUP_SIZE),
-            ..KernelAttributes::default()
-        })
-    }
 }
 
 /// What a launch of a kernel must provide.
@@ -192,7 +132,7 @@ impl<'p> Analysis<'p> {
     }
 
     /// The program.
-    pub fn program(&self) -> &'p Program {
+    pub(crate) fn program(&self) -> &'p Program {
         self.program
     }
 
@@ -222,7 +162,7 @@ impl<'p> Analysis<'p> {
     }
 
     /// What a function and its callees may read of the launch.
-    pub fn inputs(&self, function: Symbol) -> InputSet {
+    pub(crate) fn inputs(&self, function: Symbol) -> InputSet {
         self.inputs[self.graph.place(function.as_u32())]
     }
 
@@ -366,11 +306,11 @@ impl<'p> Analysis<'p> {
     /// For each body, the parameters that addresses derive from. Empty if no kernel asks.
     fn dereferenced_params(&self) -> Vec<Vec<bool>> {
         let mut found = vec![Vec::new(); self.bodies.len()];
-        let kernels = self
+        let mut kernels = self
             .program
             .functions()
             .filter_map(|(_, function)| function.attributes.kernel.as_ref());
-        if { kernels }.any(|kernel| kernel.buffers.is_none()) {
+        if kernels.any(|kernel| kernel.buffers.is_none()) {
             self.graph.summarise(
                 |(), ()| {},
                 |(), node, _| {

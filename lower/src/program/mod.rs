@@ -1,6 +1,7 @@
 //! A module's functions and data, and what must be known of all of them to compile any one.
 
 mod analysis;
+mod attributes;
 mod body;
 mod call_graph;
 mod graph;
@@ -17,22 +18,19 @@ use cranelift_codegen::ir;
 use cranelift_entity::PrimaryMap;
 use wavelift_mir::{SourceLoc, Symbol};
 
-pub use analysis::{Analysis, AnalysisOptions, Import, KernelLayout, Settings};
+pub use analysis::{Analysis, AnalysisOptions, Import, KernelLayout};
+pub use attributes::{FunctionAttributes, KernelAttributes, Settings};
 pub(crate) use body::{Body, Called, IntrinsicFacts, Reference};
-pub use kernarg::{Argument, HIDDEN_ARGUMENT_BYTES};
+pub use kernarg::Argument;
 pub(crate) use origin::Kind;
 
 use crate::Error;
-
-/// The most work-items that the hardware puts in a workgroup.
-pub const MAX_WORKGROUP_SIZE: u32 = 1024;
 
 /// Functions and data, by name.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     items: PrimaryMap<Symbol, Item>,
     by_name: HashMap<String, Symbol>,
-    by_user_name: HashMap<ir::UserExternalName, Symbol>,
     /// The functions in order of definition, each with its first instruction's source location.
     functions: Vec<(u32, Symbol)>,
     next_loc: u32,
@@ -72,40 +70,6 @@ pub struct Function {
     /// What each `GlobalValue` names, if it is a symbol.
     symbols: Vec<Option<Symbol>>,
     first_loc: u32,
-}
-
-/// What CLIF cannot say about a function.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct FunctionAttributes {
-    /// Set for an entry point.
-    pub kernel: Option<KernelAttributes>,
-    /// Calls to this device function stay calls.
-    pub noinline: bool,
-}
-
-/// What an entry point promises and allows.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct KernelAttributes {
-    /// The size that every launch uses.
-    pub workgroup_size: Option<[u32; 3]>,
-    /// The most work-items in a workgroup of any launch. The default is 1024.
-    pub max_workgroup_size: Option<u32>,
-    /// The parameters that are global pointers. The default is those that addresses derive from.
-    pub buffers: Option<Vec<u32>>,
-    /// The pointer parameters that are C's `restrict`.
-    pub noalias: Vec<u32>,
-    /// The waves per SIMD to keep even by spilling.
-    pub min_waves: Option<u32>,
-    /// Every access counts as `aligned`.
-    pub assume_aligned: bool,
-    /// `fmul` may fuse with `fadd`.
-    pub contract: bool,
-    /// Division, square root and transcendentals may be the hardware's approximate ones.
-    pub approx_math: bool,
-    /// `f32` denormals are flushed to zero.
-    pub flush_denormals: bool,
-    /// Atomics touch only this device's coarse-grained memory.
-    pub coarse_grained_atomics: bool,
 }
 
 /// A variable in workgroup memory.
@@ -148,30 +112,19 @@ impl Program {
         })
     }
 
-    /// The symbol of a function's own name. An unbound `u0:1` is known by that spelling.
+    /// The symbol of a function's own name. A numbered one, such as `u0:1`, is known by that spelling.
     pub fn declare_function_name(&mut self, name: &ir::UserFuncName) -> Symbol {
         match name {
-            ir::UserFuncName::User(name) => self.declare_user_name(name),
+            ir::UserFuncName::User(name) => self.declare(&name.to_string()),
             ir::UserFuncName::Testcase(name) => self.declare(&String::from_utf8_lossy(name.raw())),
         }
-    }
-
-    /// Makes a numbered name such as `u0:1` stand for `symbol` in functions defined from now on.
-    pub fn bind_user_name(&mut self, name: ir::UserExternalName, symbol: Symbol) {
-        self.by_user_name.insert(name, symbol);
-    }
-
-    fn declare_user_name(&mut self, name: &ir::UserExternalName) -> Symbol {
-        self.by_user_name
-            .get(name)
-            .copied()
-            .unwrap_or_else(|| self.declare(&name.to_string()))
     }
 
     fn declare_external(&mut self, clif: &ir::Function, name: &ir::ExternalName) -> Option<Symbol> {
         match name {
             ir::ExternalName::User(reference) => {
-                Some(self.declare_user_name(clif.params.user_named_funcs().get(*reference)?))
+                let name = clif.params.user_named_funcs().get(*reference)?;
+                Some(self.declare(&name.to_string()))
             }
             ir::ExternalName::TestCase(name) => {
                 Some(self.declare(&String::from_utf8_lossy(name.raw())))
@@ -288,7 +241,7 @@ impl Program {
     }
 
     /// An error about a whole function or variable.
-    pub fn error_in(&self, symbol: Symbol, cause: impl Into<String>) -> Error {
+    pub(crate) fn error_in(&self, symbol: Symbol, cause: impl Into<String>) -> Error {
         Error {
             symbol,
             name: self.items[symbol].name.clone(),
@@ -319,49 +272,6 @@ impl Program {
             instruction,
             ..self.error_in(symbol, cause)
         }
-    }
-}
-
-impl KernelAttributes {
-    /// The most work-items that a workgroup can have.
-    pub fn workgroup_limit(&self) -> u32 {
-        match self.workgroup_size {
-            Some(size) => size.into_iter().fold(1, u32::saturating_mul),
-            None => self.max_workgroup_size.unwrap_or(MAX_WORKGROUP_SIZE),
-        }
-    }
-
-    fn check(&self, signature: &ir::Signature) -> Result<(), String> {
-        if !signature.returns.is_empty() {
-            return Err("a kernel cannot return a value".into());
-        }
-        let limit = self.workgroup_limit();
-        let bound = self.max_workgroup_size.unwrap_or(MAX_WORKGROUP_SIZE);
-        if let Some(size) = [limit, bound]
-            .iter()
-            .find(|size| !(1..=MAX_WORKGROUP_SIZE).contains(size))
-        {
-            return Err(format!(
-                "a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"
-            ));
-        }
-        if limit > bound {
-            return Err(format!(
-                "`workgroup_size` has {limit} work-items, but `max_workgroup_size` is {bound}"
-            ));
-        }
-        let buffers = self.buffers.as_deref().unwrap_or_default();
-        for (attribute, indices) in [("buffers", buffers), ("noalias", &self.noalias)] {
-            for &index in indices {
-                let param = signature.params.get(index as usize);
-                if !param.is_some_and(is_pointer) {
-                    return Err(format!(
-                        "`{attribute}` lists {index}, which is not an i64 parameter"
-                    ));
-                }
-            }
-        }
-        Ok(())
     }
 }
 

@@ -5,14 +5,11 @@
 use cranelift_codegen::ir::{self, types};
 use cranelift_entity::EntityRef;
 use wavelift_isa::Feature;
-use wavelift_mir::Symbol;
+use wavelift_mir::{STACK_ALIGN, Symbol};
 use wavelift_ssa::{Access, Input, IntCond, Space, StackSlot, Value};
 
 use super::{Outcome, Parts, Translator, wide};
 use crate::program::{Definition, Kind};
-
-/// The most that the stack pointer is aligned to.
-const STACK_ALIGN: u64 = 16;
 
 /// How far past its end a slot grows to cover an access.
 const MAX_OVERRUN: i64 = 256;

@@ -247,7 +247,7 @@ impl Generator<'_> {
                         self.random
                             .pick(&[Bank::Scalar, Bank::Vector, Bank::Vector])
                     };
-                    let dwords = 1 + self.random.below(left.min(4).into()) as u8;
+                    let dwords = 1 + self.random.below(left.min(4));
                     parts.push(match self.random.below(6) {
                         0 => self.literal(),
                         1 | 2 => self.existing(from, dwords),

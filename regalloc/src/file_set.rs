@@ -4,9 +4,9 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
 /// A set of register numbers below 256.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct RegSet([u64; 4]);
+pub(crate) struct FileSet([u64; 4]);
 
-impl RegSet {
+impl FileSet {
     pub const EMPTY: Self = Self([0; 4]);
 
     /// The numbers below `limit`.
@@ -83,7 +83,7 @@ impl RegSet {
     }
 }
 
-impl BitAnd for RegSet {
+impl BitAnd for FileSet {
     type Output = Self;
     #[inline]
     fn bitand(self, other: Self) -> Self {
@@ -91,7 +91,7 @@ impl BitAnd for RegSet {
     }
 }
 
-impl BitOr for RegSet {
+impl BitOr for FileSet {
     type Output = Self;
     #[inline]
     fn bitor(self, other: Self) -> Self {
@@ -99,14 +99,14 @@ impl BitOr for RegSet {
     }
 }
 
-impl BitOrAssign for RegSet {
+impl BitOrAssign for FileSet {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
 }
 
-impl Not for RegSet {
+impl Not for FileSet {
     type Output = Self;
     #[inline]
     fn not(self) -> Self {
@@ -116,11 +116,11 @@ impl Not for RegSet {
 
 #[cfg(test)]
 mod tests {
-    use super::RegSet;
+    use super::FileSet;
 
     #[test]
     fn runs_cross_words_and_keep_their_alignment() {
-        let free = RegSet::range(61..71) | RegSet::range(250..256);
+        let free = FileSet::range(61..71) | FileSet::range(250..256);
         let starts = |width, alignment| free.runs(width, alignment).iter().collect::<Vec<_>>();
         assert_eq!(starts(7, 1), [61, 62, 63, 64]);
         assert_eq!(starts(4, 4), [64, 252]);
