@@ -26,7 +26,7 @@ fn units(banks: &[Bank], text: &str) -> Option<(u16, u16)> {
 
 pub fn generate(description: &str) -> Result<String, std::fmt::Error> {
     let mut banks = Vec::new();
-    let [mut constants, mut names, mut codes, mut saved, mut dwarf] = [const { String::new() }; 5];
+    let [mut constants, mut names, mut codes, mut saved] = [const { String::new() }; 4];
     for line in crate::rows(description) {
         let (fields, doc) = line.split_once(" : ").unwrap_or((line, ""));
         match fields.split_whitespace().collect::<Vec<_>>()[..] {
@@ -93,17 +93,6 @@ pub fn generate(description: &str) -> Result<String, std::fmt::Error> {
                     write!(saved, "{first}..{},", first + count)?;
                 }
             }
-            ["dwarf", range, wave32, wave64] => match units(&banks, range) {
-                Some((first, count)) => write!(
-                    dwarf,
-                    "(Reg::new({first}, 1), {count}, [{wave32}, {wave64}]),"
-                )?,
-                None => write!(
-                    dwarf,
-                    "(Reg::{}, 1, [{wave32}, {wave64}]),",
-                    range.to_uppercase()
-                )?,
-            },
             _ => panic!("registers.txt: cannot read `{line}`"),
         }
     }
@@ -141,8 +130,6 @@ pub fn generate(description: &str) -> Result<String, std::fmt::Error> {
         /// A unit, its operand code, and the generations in which it has that code.
         pub(crate) const SPECIAL_CODES: &[(u16, u8, std::ops::RangeInclusive<u8>)] = &[{codes}];
         static CALLEE_SAVED: &[Range<usize>] = &[{saved}];
-        /// A register, how many like it follow, and its number in wave32 and in wave64.
-        static DWARF_NUMBERS: &[(Reg, u16, [u16; 2])] = &[{dwarf}];
         "
     ))
 }

@@ -136,8 +136,6 @@ features! {
     True16 = g >= 11,
     /// `v_cmpx` has no result but EXEC.
     CmpxWritesOnlyExec = g >= 10,
-    /// `clamp` saturates integer arithmetic.
-    IntegerClamp = g >= 8,
 
     // Arithmetic
     /// 16-bit integer and float arithmetic.
@@ -146,8 +144,6 @@ features! {
     PackedMath = g >= 9,
     /// Packed `f32` arithmetic.
     PackedF32 = cdna2,
-    /// Every 16-bit result clears the upper half of its register. See [`Target::keeps_high_half`](crate::Target::keeps_high_half).
-    Zeroes16BitHigh = g == 8,
     /// Every 16-bit result leaves the other half of its register alone.
     Keeps16BitHigh = g >= 10,
     /// Vector add and subtract without a carry out.
@@ -178,14 +174,10 @@ features! {
     ScalarCompare64 = g >= 8,
     /// 64-bit scalar add, subtract and multiply.
     ScalarArithmetic64 = g >= 12,
-    /// `s_denorm_mode` and `s_round_mode`.
-    DenormModeInst = g >= 10,
     /// 8-bit floats have one NaN, in place of -0, and no infinity. Elsewhere they are OCP's.
     Fp8Fnuz = cdna3 && !matches!(f, Family::Gfx950),
     /// MFMA matrix instructions.
     Mfma = cdna1,
-    /// An MFMA's accumulator cannot be an inline constant.
-    MfmaInlineAccumulatorBug = matches!(p, Gfx908),
     /// WMMA matrix instructions.
     Wmma = g >= 11,
     /// Each 16 lanes hold a whole copy of a WMMA's A and B.
@@ -196,14 +188,10 @@ features! {
     Bpermute = g >= 8,
     /// In wave64 they stay within each 32 lanes.
     BpermuteHalfWave = g == 10 || g == 11,
-    /// `v_permlane16_b32` and `v_permlanex16_b32`.
-    Permlane16 = g >= 10,
     /// `v_permlane64_b32`.
     Permlane64 = g >= 11,
     /// `v_movrels_b32` and `v_movreld_b32` index VGPRs by M0.
     Movrel = g != 9,
-    /// `s_set_gpr_idx_on` indexes VGPRs.
-    VgprIndexMode = g == 8 || g == 9,
 
     // Memory
     /// Buffer instructions take a 64-bit address.
@@ -214,8 +202,6 @@ features! {
     FlatOffsets = g >= 9 && !rdna1,
     /// `global_*` instructions, with a scalar base.
     GlobalInsts = g >= 9,
-    /// `scratch_*` instructions.
-    ScratchInsts = g >= 9,
     /// Hardware sets up scratch, reached by `scratch_*` with an unscaled stack pointer. Otherwise it is a swizzled buffer.
     ArchitectedFlatScratch = cdna3 || g >= 11,
     /// FLAT_SCRATCH holds a 64-bit address instead of a size and an offset.

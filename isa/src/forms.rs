@@ -1,14 +1,13 @@
 //! Choosing among the forms of one instruction.
 
-use crate::codec::{fits_short_form, resolved_form};
-use crate::table::Format;
-use crate::{Capabilities, Class, Form, Generation, Inst, Mods, Operand, Sdwa, Target};
+use crate::codec::fits_short_form;
+use crate::{Capabilities, Class, Form, Inst, Mods, Sdwa, Target};
 
 impl Inst {
     /// The instruction that gives the same results with its first two sources exchanged, if the
     /// target has one. The form is kept, so it may no longer fit.
     #[inline]
-    pub fn commuted(&self, target: Target) -> Option<Inst> {
+    pub(crate) fn commuted(&self, target: Target) -> Option<Inst> {
         let info = self.info();
         let op = info
             .commuted
@@ -65,33 +64,5 @@ impl Inst {
         self.commuted(target)
             .filter(|inst| fits_short_form(target, inst))
             .map_or(self.with_form(long), |inst| inst.with_form(short))
-    }
-
-    /// The bytes that a legal instruction takes. Each half of a VOPD pair counts 4, and 4 more if it
-    /// has a literal, so a literal that both share is counted twice.
-    #[inline]
-    pub fn size(&self, target: Target) -> u32 {
-        let encoding = target.encoding(self.op);
-        let generation = target.generation();
-        let dwords = match (self.info().class, encoding.format) {
-            (Class::Valu, Format::Vopd) | (Class::Salu | Class::Control, _) => 1,
-            (Class::Valu, _) => match resolved_form(self.form, encoding.capabilities) {
-                Form::Short | Form::DualX | Form::DualY => 1,
-                Form::Vop3 | Form::Dpp | Form::Dpp8 | Form::Sdwa => 2,
-                Form::Vop3Dpp | Form::Vop3Dpp8 => 3,
-            },
-            (Class::Smem, _) if generation <= Generation::Gfx7 => {
-                1 + u32::from(self.mods.offset > 255 * 4)
-            }
-            (class, _) => {
-                2 + u32::from(class.is_vector_memory() && generation >= Generation::Gfx12)
-            }
-        };
-        4 * (dwords
-            + u32::from(
-                self.operands
-                    .iter()
-                    .any(|operand| matches!(operand, Operand::Literal(_))),
-            ))
     }
 }

@@ -25,14 +25,15 @@ mod timing;
 pub mod waits;
 
 pub use codec::{
-    DecodeError, Decoded, EncodeError, Illegal, can_pair, operands_can_pair, decode, disassemble, encode, encode_dual,
+    DecodeError, Decoded, EncodeError, Illegal, can_pair, decode, disassemble, encode, encode_dual,
+    operands_can_pair,
 };
 pub use feature::Feature;
 pub use info::{
     Access, Banks, Capabilities, Class, Implicit, Latency, OpInfo, OperandInfo, Role, Traits,
 };
 pub use inst::{Form, Inst, MAX_OPERANDS};
-pub use limits::{MAX_USER_SGPRS, MAX_WORKGROUP_SIZE};
+pub use limits::MAX_WORKGROUP_SIZE;
 pub use mods::{Addressing, Cache, Dpp, Matrix, Mods, Sdwa};
 pub use operand::{Operand, Type};
 pub use processor::{Family, Generation, Processor};

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 /// The most work-items in a workgroup.
 pub const MAX_WORKGROUP_SIZE: u32 = 1024;
 /// The most user SGPRs that a kernel can ask for.
-pub const MAX_USER_SGPRS: u32 = 16;
+pub(crate) const MAX_USER_SGPRS: u32 = 16;
 
 /// The SGPR count that processors with [`Feature::SgprInitBug`] must declare.
 const INIT_BUG_SGPRS: u32 = 96;
@@ -71,7 +71,7 @@ impl Target {
     }
 
     /// Vector registers that the waves of one SIMD share.
-    pub fn vgpr_file_size(self) -> u32 {
+    pub(crate) fn vgpr_file_size(self) -> u32 {
         let wave64 = if self.has(Feature::LargeVgprFile) {
             768
         } else if self.has(Feature::UnifiedVgprFile) || self.has(Feature::Wave32) {
@@ -83,7 +83,7 @@ impl Target {
     }
 
     /// The unit in which hardware hands out vector registers.
-    pub fn vgpr_allocation_granule(self) -> u32 {
+    pub(crate) fn vgpr_allocation_granule(self) -> u32 {
         let wave64 = if self.has(Feature::LargeVgprFile) {
             12
         } else if self.has(Feature::UnifiedVgprFile) || self.family() >= Family::Gfx103 {
@@ -95,7 +95,7 @@ impl Target {
     }
 
     /// The unit of the descriptor's VGPR count.
-    pub fn vgpr_encoding_granule(self) -> u32 {
+    pub(crate) fn vgpr_encoding_granule(self) -> u32 {
         if !self.is_wave64() || self.has(Feature::UnifiedVgprFile) {
             8
         } else {
@@ -104,7 +104,7 @@ impl Target {
     }
 
     /// The unit of the descriptor's SGPR count.
-    pub const fn sgpr_encoding_granule(self) -> u32 {
+    pub(crate) const fn sgpr_encoding_granule(self) -> u32 {
         8
     }
 

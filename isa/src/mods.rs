@@ -72,7 +72,7 @@ impl Mods {
 
     /// Whether every field is zero. It is quicker than comparing with the default.
     #[inline]
-    pub const fn is_zero(&self) -> bool {
+    pub(crate) const fn is_zero(&self) -> bool {
         let bytes = self.neg
             | self.abs
             | self.op_sel

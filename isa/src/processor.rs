@@ -121,7 +121,7 @@ macro_rules! processors {
             }
 
             /// The `EF_AMDGPU_MACH` field of an ELF header's `e_flags`.
-            pub const fn elf_machine(self) -> u32 {
+            pub(crate) const fn elf_machine(self) -> u32 {
                 match self { $(Processor::$variant => $machine,)* }
             }
 
@@ -190,7 +190,7 @@ processors! {
 
 impl Processor {
     /// The processor of that name.
-    pub fn from_name(name: &str) -> Option<Processor> {
+    pub(crate) fn from_name(name: &str) -> Option<Processor> {
         Self::ALL.iter().copied().find(|p| p.name() == name)
     }
 

@@ -120,7 +120,7 @@ impl Reg {
     }
 
     /// The name of a special register.
-    pub fn name(self) -> Option<&'static str> {
+    pub(crate) fn name(self) -> Option<&'static str> {
         let names = if self.bank() == Bank::Special {
             SPECIAL_NAMES
         } else {
@@ -177,19 +177,6 @@ impl Target {
             && reg
                 .units()
                 .all(|unit| CALLEE_SAVED.iter().any(|saved| saved.contains(&unit)))
-    }
-
-    /// The register's number in DWARF, if it has one. Of tuples only VCC and EXEC do.
-    pub fn dwarf_number(self, reg: Reg) -> Option<u16> {
-        DWARF_NUMBERS.iter().find_map(|&(first, count, numbers)| {
-            let offset = reg
-                .first
-                .checked_sub(first.first)
-                .filter(|&offset| offset < count)?;
-            let is_mask = first.dwords == 2;
-            let dwords = if is_mask { self.lane_mask_dwords() } else { 1 };
-            (reg.dwords == dwords).then_some(numbers[usize::from(self.is_wave64())] + offset)
-        })
     }
 }
 

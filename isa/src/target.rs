@@ -138,17 +138,6 @@ impl Target {
         }
     }
 
-    /// The triple of every target: `amdgcn-amd-amdhsa`.
-    pub fn triple(self) -> Triple {
-        Triple {
-            architecture: Architecture::AmdGcn,
-            vendor: target_lexicon::Vendor::Amd,
-            operating_system: OperatingSystem::AmdHsa,
-            environment: target_lexicon::Environment::Unknown,
-            binary_format: target_lexicon::BinaryFormat::Elf,
-        }
-    }
-
     /// The target that the `e_flags` of a code object (v4 or later) name. The wave size and WGP
     /// mode are the defaults, since each kernel's descriptor has its own.
     pub fn from_elf_flags(flags: u32) -> Result<Target, TargetError> {

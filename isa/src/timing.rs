@@ -20,7 +20,7 @@ impl Target {
 
     /// The passes that an MFMA takes, which its hazards are counted in; 0 for other operations.
     #[inline]
-    pub fn matrix_passes(self, op: Op) -> u8 {
+    pub(crate) fn matrix_passes(self, op: Op) -> u8 {
         self.encoding(op).passes
     }
 

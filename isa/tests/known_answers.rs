@@ -277,15 +277,9 @@ fn register_budgets_are_the_largest_that_keep_the_occupancy() {
 }
 
 #[test]
-fn callee_saved_registers_and_dwarf_numbers() {
-    let (gfx908, gfx942, gfx11) = (target("gfx908"), target("gfx942"), target("gfx1100"));
+fn callee_saved_registers() {
+    let (gfx908, gfx942) = (target("gfx908"), target("gfx942"));
     assert!(gfx942.is_callee_saved(Reg::sgpr(48, 8)) && !gfx942.is_callee_saved(Reg::sgpr(40, 1)));
     assert!(gfx942.is_callee_saved(Reg::vgpr(46, 2)) && !gfx942.is_callee_saved(Reg::vgpr(46, 4)));
     assert!(gfx942.is_callee_saved(Reg::agpr(32, 1)) && !gfx908.is_callee_saved(Reg::agpr(32, 1)));
-    let numbers = |target: Target| {
-        [target.exec(), Reg::sgpr(64, 1), Reg::vgpr(1, 1), Reg::M0]
-            .map(|reg| target.dwarf_number(reg))
-    };
-    assert_eq!(numbers(gfx942), [Some(17), Some(1088), Some(2561), None]);
-    assert_eq!(numbers(gfx11), [Some(1), Some(1088), Some(1537), None]);
 }

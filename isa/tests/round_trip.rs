@@ -24,20 +24,15 @@ fn decoding_gives_back_what_was_encoded() {
                 code.display(target)
             );
             if code.second.is_none() {
-                assert_eq!(
-                    code.inst.size(target) as usize,
-                    code.size,
-                    "{target}: {}",
-                    code.display(target)
-                );
                 let shortest = code.inst.shortest(target);
+                let mut bytes = Vec::new();
                 assert_eq!(
-                    shortest.check(target),
+                    encode(target, &shortest, &mut bytes),
                     Ok(()),
                     "{target}: {}",
                     code.display(target)
                 );
-                assert!(shortest.size(target) as usize <= code.size);
+                assert!(bytes.len() <= code.size);
             }
         }
     }

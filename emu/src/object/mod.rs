@@ -136,7 +136,7 @@ impl CodeObject {
     }
 
     /// The segment that holds an address.
-    pub(crate) fn segment_at(&self, address: u64) -> Option<&Segment> {
+    pub fn segment_at(&self, address: u64) -> Option<&Segment> {
         let after = self
             .segments
             .partition_point(|segment| segment.address <= address);

@@ -58,12 +58,6 @@ impl Rules {
             denorm_mode: generation == Generation::Gfx10,
         }
     }
-
-    /// Whether any instruction at all counts towards resolving the target's hazards, so that
-    /// useful work can stand in for `s_nop`.
-    pub fn counts_wait_states(&self) -> bool {
-        self.wait_states
-    }
 }
 
 /// What the last instruction of some kind has left behind, where one bit can say it.

@@ -156,12 +156,6 @@ impl Hazards {
         broken.map(move |&rule| (rule, has(self.required, rule)))
     }
 
-    /// How many wait states are missing.
-    #[inline]
-    pub fn wait_states(&self) -> u8 {
-        self.nops
-    }
-
     /// Gives `emit` the instructions that resolve the hazards.
     pub fn cure(self, target: Target, mut emit: impl FnMut(Inst)) {
         let has = |extra: Extra| self.extras >> extra as u8 & 1 != 0;

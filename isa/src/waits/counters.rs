@@ -33,7 +33,7 @@ impl Counter {
 
     /// The largest count, a wait for which is no wait. Zero if the target lacks the counter.
     #[inline]
-    pub fn limit(self, target: Target) -> u8 {
+    pub(crate) fn limit(self, target: Target) -> u8 {
         let from = |generation, new, old| {
             if target.generation() >= generation {
                 new
@@ -51,7 +51,7 @@ impl Counter {
     }
 
     /// What the target's assembly calls it.
-    pub fn name(self, target: Target) -> &'static str {
+    pub(crate) fn name(self, target: Target) -> &'static str {
         let names = if target.has(Feature::SplitWaitCounters) {
             ["loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt"]
         } else {

@@ -89,7 +89,7 @@ pub fn sample(random: &mut Random, ty: Type, any: u128) -> u128 {
         2 => encode(f64::from(random.below(600)) / 2.0, bits),
         3 => any >> random.below(bits),
         4 | 5 => encode(
-            f64::from(random.below(1 << 30)) * 2f64.powi(random.below(70) as i32 - 35),
+            f64::from(random.below(1 << 30)) * 2f64.powi(random.below(70) - 35),
             bits,
         ),
         _ => any,
