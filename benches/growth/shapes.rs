@@ -202,7 +202,6 @@ fn branch_table(size: usize) -> String {
 }
 
 /// Blocks that each branch to the next or to one nearby, so that cycles have several entries.
-/// Each 200 blocks form one tangle.
 fn tangle(size: usize) -> String {
     let mut text = Text::kernel("k", "");
     let last = size / 4;
@@ -212,7 +211,7 @@ fn tangle(size: usize) -> String {
         let value = text.stir(value);
         let other = (block + block * block * 31 % 23)
             .saturating_sub(11)
-            .clamp((block / 200 * 200).max(1), last);
+            .clamp(1, last);
         let odd = value!(text, "band v{value}, v4");
         put!(
             text,
