@@ -51,7 +51,7 @@ pub const SYNCHRONISATION: Section = Section {
     title: "Barriers and fences",
     notes: "`order` is 0 for relaxed, 1 acquire, 2 release, 3 acquire-release and 4 sequentially consistent.\n\
             `scope` is 0 for the work-item, 1 its wave, 2 its workgroup, 3 the device and 4 the system.\n\
-            Work-items that have returned count as having arrived at a barrier.",
+            Work-items that have returned count as having arrived at a barrier, which does not order their stores.",
     rows: &[&[
         row("gpu_barrier", "", control::barrier, "Waits for the workgroup, and orders LDS and global memory within it.").is(STEERS),
         row("gpu_fence", "#order #scope", control::fence, "A memory fence.").is(STEERS),
@@ -60,7 +60,7 @@ pub const SYNCHRONISATION: Section = Section {
         row("amdgcn_s_barrier_signal_isfirst", "#barrier -> i8", control::split_barrier, "The same, and says whether this wave was the first.").is(STEERS).using(&[s_barrier_signal_isfirst]).reading(&[ImplicitArgPtr]),
         row("amdgcn_s_barrier_wait", "#barrier16", control::split_barrier, "Waits until every wave has arrived.").is(STEERS).using(&[s_barrier_wait]),
         row("amdgcn_wave_barrier", "", control::compiler_barrier, "No memory access is moved across it. Emits nothing.").is(STEERS),
-        row("amdgcn_sched_barrier", "#hint", control::compiler_barrier, "The same, for any mask. Arithmetic may still move.").is(STEERS),
+        row("amdgcn_sched_barrier", "#hint", control::compiler_barrier, "The scheduler moves no instruction across it, whatever the mask. The optimiser may still share or fuse arithmetic.").is(STEERS),
         row("amdgcn_sched_group_barrier", "#hint #hint #hint", control::ignored_hint, "A hint to LLVM's scheduler, which is ignored.").is(STEERS),
         row("amdgcn_iglp_opt", "#hint", control::ignored_hint, "Likewise.").is(STEERS),
     ]],
