@@ -278,7 +278,9 @@ impl Flow<'_> {
             InstructionData::Unary {
                 opcode: Opcode::Uextend | Opcode::Sextend,
                 arg,
-            } => Origin::of(Kind::Number).aligned(self.get(arg).align_log2.into()),
+            } if self.dfg.value_type(arg) != types::I64 => {
+                Origin::of(Kind::Number).aligned(self.get(arg).align_log2.into())
+            }
             InstructionData::Ternary {
                 opcode: Opcode::Select | Opcode::SelectSpectreGuard,
                 args: [_, a, b],
@@ -337,7 +339,26 @@ impl Flow<'_> {
     /// The result of an operation that addresses are not followed through.
     #[inline]
     fn unknown(&mut self, args: &[ir::Value], kind: Kind) -> Origin {
-        Origin::of(if self.escape(args) { Kind::Mixed } else { kind })
+        // Such a result may cancel an address in a sum, as `b + -a + a` does.
+        if args.iter().any(|&arg| self.get(arg).kind.is_based()) {
+            self.escape(args);
+            return Origin::of(Kind::Mixed);
+        }
+        Origin::of(kind)
+    }
+
+    /// A product or a shift left. It is an index, unless it `may_be_address`.
+    #[inline]
+    fn scaled(&mut self, args: [ir::Value; 2], may_be_address: bool) -> Origin {
+        let is_opaque = may_be_address && self.dfg.value_type(args[0]) == types::I64;
+        self.unknown(
+            &args,
+            if is_opaque {
+                Kind::Opaque
+            } else {
+                Kind::Number
+            },
+        )
     }
 
     #[inline]
@@ -384,10 +405,13 @@ impl Flow<'_> {
                 let count = self
                     .constant(args[1])
                     .map_or(0, |count| count & (width - 1));
-                self.unknown(&args, Kind::Number)
+                // Shifts round an address down, or put its halves together.
+                self.scaled(args, a.kind == Kind::Opaque || count >= 32)
                     .aligned(a_zeros + count as u32)
             }
-            Opcode::Imul => self.unknown(&args, Kind::Number).aligned(a_zeros + b_zeros),
+            Opcode::Imul => self
+                .scaled(args, a.kind == Kind::Opaque || b.kind == Kind::Opaque)
+                .aligned(a_zeros + b_zeros),
             _ => self.unknown(&args, Kind::Opaque),
         }
     }
