@@ -7,6 +7,7 @@ use std::fmt::Write;
 
 use rmp::encode::{self, ByteBuf};
 use wavelift_isa::{Feature, Target};
+use wavelift_mir::hidden;
 
 use crate::{Kernel, Unit};
 
@@ -16,12 +17,12 @@ const NOTE_OWNER_SIZE: u32 = 7;
 
 /// The hidden arguments that compute code can use: kind, offset and size.
 const HIDDEN: [(&str, u32, u32); 17] = [
-    ("hidden_block_count_x", 0, 4),
-    ("hidden_block_count_y", 4, 4),
-    ("hidden_block_count_z", 8, 4),
-    ("hidden_group_size_x", 12, 2),
-    ("hidden_group_size_y", 14, 2),
-    ("hidden_group_size_z", 16, 2),
+    ("hidden_block_count_x", hidden::BLOCK_COUNT, 4),
+    ("hidden_block_count_y", hidden::BLOCK_COUNT + 4, 4),
+    ("hidden_block_count_z", hidden::BLOCK_COUNT + 8, 4),
+    ("hidden_group_size_x", hidden::GROUP_SIZE, 2),
+    ("hidden_group_size_y", hidden::GROUP_SIZE + 2, 2),
+    ("hidden_group_size_z", hidden::GROUP_SIZE + 4, 2),
     ("hidden_remainder_x", 18, 2),
     ("hidden_remainder_y", 20, 2),
     ("hidden_remainder_z", 22, 2),
@@ -30,8 +31,8 @@ const HIDDEN: [(&str, u32, u32); 17] = [
     ("hidden_global_offset_z", 56, 8),
     ("hidden_grid_dims", 64, 2),
     ("hidden_dynamic_lds_size", 120, 4),
-    ("hidden_private_base", 192, 4),
-    ("hidden_shared_base", 196, 4),
+    ("hidden_private_base", hidden::PRIVATE_BASE, 4),
+    ("hidden_shared_base", hidden::SHARED_BASE, 4),
     ("hidden_queue_ptr", 200, 8),
 ];
 

@@ -3,6 +3,7 @@
 use wavelift_emit::{Encoder, FarBranches, MAX_BRANCH_RANGE, MIN_BRANCH_RANGE};
 use wavelift_isa::{self as isa, Inst, Op, Operand, Reg, Target};
 use wavelift_mir::{Code, Link, Placed, SourceLoc};
+use wavelift_testing::Random;
 
 /// Blocks that start with `s_sleep INDEX`, go on with nops, and end in a conditional branch.
 fn function(blocks: &[(usize, usize)]) -> Code {
@@ -95,17 +96,16 @@ fn the_longest_branches_stay_short() {
 
 #[test]
 fn random_branches_land() {
-    let mut state = 7u64;
-    let mut below = |bound: usize| {
-        state = state
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut random = Random(7);
     let (mut padded, mut far) = (0, 0);
     for round in 0..600 {
         let blocks: Vec<_> = (0..30)
-            .map(|index: usize| (below(12), (index + below(14)).saturating_sub(3).min(30)))
+            .map(|index: usize| {
+                (
+                    random.below(12),
+                    (index + random.below(14)).saturating_sub(3).min(30),
+                )
+            })
             .collect();
         let target = ["gfx1010", "gfx1200"][round % 2].parse().unwrap();
         let counts = check(

@@ -6,6 +6,7 @@
 
 mod code;
 mod function;
+pub mod hidden;
 mod inst;
 mod text;
 mod validate;

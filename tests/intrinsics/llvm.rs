@@ -1,10 +1,10 @@
 //! The `%amdgcn_*` cases again, compiled by LLVM.
 
 use std::fmt::Write;
-use std::process::Command;
 
 use wavelift::isa::Feature;
 use wavelift::{OptLevel, Target};
+use xtask::llvm;
 
 use crate::case::{Call, MEMORY, Place, Source, Type};
 use crate::{SUITES, kernel, targets};
@@ -151,45 +151,9 @@ fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
 }
 
 fn compile(module: &str, target: Target) -> Result<Vec<u8>, String> {
-    let stem = format!(
-        "{}/intrinsics-{}-{}",
-        env!("CARGO_TARGET_TMPDIR"),
-        target.processor(),
-        target.wave_size()
-    );
-    std::fs::write(format!("{stem}.ll"), module).unwrap();
-    let (cpu, wave) = (
-        format!("-mcpu={}", target.processor()),
-        format!("-mattr=+wavefrontsize{}", target.wave_size()),
-    );
-    let [text, object, linked] =
-        ["ll", "o", "hsaco"].map(|extension| format!("{stem}.{extension}"));
-    let llc = [
-        "-mtriple=amdgcn-amd-amdhsa",
-        &cpu,
-        &wave,
-        "-filetype=obj",
-        &text,
-        "-o",
-        &object,
-    ];
-    for (tool, args) in [
-        ("llc-22", &llc[..]),
-        ("ld.lld-22", &["-shared", &object, "-o", &linked]),
-    ] {
-        let output = Command::new(tool)
-            .args(args)
-            .output()
-            .unwrap_or_else(|error| panic!("{tool}: {error}"));
-        if !output.status.success() {
-            return Err(String::from_utf8_lossy(&output.stderr)
-                .lines()
-                .take(3)
-                .collect::<Vec<_>>()
-                .join("\n"));
-        }
-    }
-    Ok(std::fs::read(linked).unwrap())
+    llvm::compile(module.as_bytes(), target)
+        .and_then(|object| llvm::link(&[&object]))
+        .map_err(|error| error.to_string())
 }
 
 /// On GFX6 and GFX7, LLVM 22 crashes on its reductions and on moving 16 bits between lanes.

@@ -7,6 +7,7 @@ use wavelift::runtime::{Buffer, Replay, Step, Value};
 use wavelift::{
     Compiler, Data, ErrorKind, KernelAttributes, Limiter, Module, Options, Pass, Target,
 };
+use wavelift_testing::Random;
 use xtask::{Result, corpus};
 
 fn gfx1100() -> Target {
@@ -240,17 +241,11 @@ fn the_report_says_what_limits_occupancy() -> Result {
 fn damaged_text_is_refused_cleanly() -> Result {
     let text = std::fs::read_to_string(crate::in_repository("kernels/reduce_sum/reduce_sum.clif"))?;
     let words: Vec<&str> = text.split_inclusive([' ', '\n', '(', ',', '.']).collect();
-    let mut state = 1u64;
-    let mut below = |bound: usize| {
-        state = state
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        (state >> 33) as usize % bound
-    };
+    let mut random = Random(1);
     let (mut compiler, mut refused) = (Compiler::new(), 0);
     for _ in 0..400 {
         let mut damaged = words.clone();
-        damaged[below(words.len())] = words[below(words.len())];
+        damaged[random.below(words.len())] = words[random.below(words.len())];
         let damaged = damaged.concat();
         let outcome = Module::parse(&damaged, "damaged.clif")
             .and_then(|module| compiler.compile(&module, gfx1100(), &Options::default()));

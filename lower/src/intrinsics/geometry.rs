@@ -1,16 +1,11 @@
 //! Where a work-item is in its launch, and where its memories are.
 
-use wavelift_mir::STACK_ALIGN;
-use wavelift_ssa::{Access, Input, IntCond, Space, Value};
+use wavelift_mir::{STACK_ALIGN, hidden};
+use wavelift_ssa::{Input, IntCond, Space, Value};
 
 use super::combine::Operation;
 use super::{Call, Lowered, scan};
 use crate::translate::Translator;
-
-/// Where the hidden arguments hold the three counts of workgroups, 32 bits each.
-const HIDDEN_BLOCK_COUNT: i32 = 0;
-/// Where they hold the three sizes of a workgroup, 16 bits each.
-const HIDDEN_GROUP_SIZE: i32 = 12;
 
 const WORKITEM_ID: [Input; 3] = [Input::WorkitemIdX, Input::WorkitemIdY, Input::WorkitemIdZ];
 const WORKGROUP_ID: [Input; 3] = [
@@ -42,28 +37,16 @@ pub(super) fn kernarg_pointer(t: &mut Translator, call: Call) -> Lowered {
     })
 }
 
-fn hidden_dword(t: &mut Translator, offset: i32) -> Value {
-    let base = t.b.input(Input::ImplicitArgPtr);
-    t.b.load(
-        Access {
-            offset,
-            invariant: true,
-            ..Access::new(Space::Global, 4, 2)
-        },
-        base,
-    )
-}
-
 pub(super) fn workgroup_size(t: &mut Translator, axis: usize) -> Value {
     if let Some(size) = t.settings.workgroup_size {
         return t.b.const32(size[axis]);
     }
-    let sizes = hidden_dword(t, HIDDEN_GROUP_SIZE + 4 * (axis as i32 / 2));
+    let sizes = t.hidden_dword(hidden::GROUP_SIZE + 4 * (axis as u32 / 2));
     t.b.ubfe(sizes, 16 * (axis as u32 % 2), 16)
 }
 
 pub(super) fn workgroup_count(t: &mut Translator, axis: usize) -> Value {
-    hidden_dword(t, HIDDEN_BLOCK_COUNT + 4 * axis as i32)
+    t.hidden_dword(hidden::BLOCK_COUNT + 4 * axis as u32)
 }
 
 /// `outer * size + id`, for the workgroup's size and the work-item's id along the axis.

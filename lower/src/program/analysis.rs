@@ -4,13 +4,13 @@ use cranelift_codegen::ir;
 use cranelift_codegen::isa::CallConv;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use wavelift_isa::{Feature, Target};
-use wavelift_mir::{SourceLoc, Symbol, Usage};
+use wavelift_mir::{SourceLoc, Symbol, Usage, hidden};
 use wavelift_ssa::{Input, InputSet};
 
 use super::body::{Body, Reference};
 use super::call_graph::{CallGraph, Node};
 use super::inline::Choice;
-use super::kernarg::{self, Argument, HIDDEN_ARGUMENT_BYTES};
+use super::kernarg::{self, Argument};
 use super::{Definition, Program, Settings, lds, struct_bytes};
 use crate::Error;
 
@@ -345,7 +345,7 @@ impl<'p> Analysis<'p> {
             let hidden_arguments_offset = end.next_multiple_of(8);
             let uses_hidden_arguments = self.inputs(body.symbol).contains(Input::ImplicitArgPtr);
             let (size, least_align) = match uses_hidden_arguments {
-                true => (hidden_arguments_offset + HIDDEN_ARGUMENT_BYTES, 8),
+                true => (hidden_arguments_offset + hidden::BYTES, 8),
                 false => (end.next_multiple_of(4), 4),
             };
             let frame = &self.lds.frames[place];

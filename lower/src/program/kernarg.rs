@@ -7,9 +7,6 @@ use wavelift_mir::Symbol;
 use super::body::{Body, Called, edges_of};
 use super::{KernelAttributes, is_pointer, struct_bytes};
 
-/// The size of the hidden arguments of code object v5 and v6.
-pub(super) const HIDDEN_ARGUMENT_BYTES: u32 = 256;
-
 /// The most bytes of parameters that a kernel can have.
 const MAX_BYTES: u64 = 1 << 16;
 

@@ -5,7 +5,7 @@
 use cranelift_codegen::ir::{self, types};
 use cranelift_entity::EntityRef;
 use wavelift_isa::Feature;
-use wavelift_mir::{STACK_ALIGN, Symbol};
+use wavelift_mir::{STACK_ALIGN, Symbol, hidden};
 use wavelift_ssa::{Access, Input, IntCond, Space, StackSlot, Value};
 
 use super::{Outcome, Parts, Translator, wide};
@@ -13,10 +13,6 @@ use crate::program::{Definition, Kind};
 
 /// How far past its end a slot grows to cover an access.
 const MAX_OVERRUN: i64 = 256;
-
-/// Where the hidden arguments hold the apertures, on targets without registers for them.
-const HIDDEN_PRIVATE_APERTURE: i32 = 192;
-const HIDDEN_LDS_APERTURE: i32 = 196;
 
 /// The apertures where there are no flat instructions. Global addresses have 40 bits there.
 const SOFTWARE_PRIVATE_APERTURE: u32 = 0x2000_0000;
@@ -175,32 +171,35 @@ impl Translator<'_> {
         )
     }
 
+    /// The dword at `offset` in the launch's hidden arguments.
+    pub fn hidden_dword(&mut self, offset: u32) -> Value {
+        let base = self.b.input(Input::ImplicitArgPtr);
+        let access = Access {
+            offset: offset as i32,
+            invariant: true,
+            ..Access::new(Space::Global, 4, 2)
+        };
+        self.b.load(access, base)
+    }
+
     /// The high dword of generic addresses in private memory, or else in LDS.
     pub fn aperture(&mut self, space: Space) -> Value {
         let (register, offset, software) = match space {
             Space::Private => (
                 Input::PrivateAperture,
-                HIDDEN_PRIVATE_APERTURE,
+                hidden::PRIVATE_BASE,
                 SOFTWARE_PRIVATE_APERTURE,
             ),
             _ => (
                 Input::LdsAperture,
-                HIDDEN_LDS_APERTURE,
+                hidden::SHARED_BASE,
                 SOFTWARE_LDS_APERTURE,
             ),
         };
         if self.target.has(Feature::ApertureRegisters) {
             self.b.input(register)
         } else if self.target.has(Feature::Flat) {
-            let hidden = self.b.input(Input::ImplicitArgPtr);
-            self.b.load(
-                Access {
-                    offset,
-                    invariant: true,
-                    ..Access::new(Space::Global, 4, 2)
-                },
-                hidden,
-            )
+            self.hidden_dword(offset)
         } else {
             self.b.const32(software)
         }

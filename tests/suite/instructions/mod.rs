@@ -249,7 +249,7 @@ fn vector_operations() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "slow"]
 fn every_operation_on_every_target() {
     let cases: Vec<_> = [integers::cases(), floats::cases(), vectors::cases()]
         .into_iter()

@@ -6,17 +6,7 @@ use wavelift::{CodeObjectVersion, Compiler, Format, Module, OptLevel, Options, T
 use wavelift_emu::CodeObject;
 use xtask::{Result, llvm};
 
-const TARGETS: [(&str, u32); 9] = [
-    ("gfx600", 64),
-    ("gfx700", 64),
-    ("gfx803", 64),
-    ("gfx90a", 64),
-    ("gfx942", 64),
-    ("gfx1030", 32),
-    ("gfx1100", 32),
-    ("gfx1100", 64),
-    ("gfx1200", 32),
-];
+const TARGETS: &str = "gfx600 gfx700 gfx803 gfx90a gfx942 gfx1030 gfx1100 gfx1100/64 gfx1200";
 
 fn ours(text: &str, target: Target, opt_level: OptLevel) -> Result<Vec<u8>> {
     let mut options = Options::default();
@@ -104,8 +94,7 @@ fn expected(id: i32) -> [i32; 16] {
 #[ignore = "needs LLVM 22"]
 fn calls_cross_between_our_code_and_clangs() -> Result {
     let wanted: Vec<_> = (0..8).flat_map(expected).collect();
-    for (processor, wave_size) in TARGETS {
-        let target = Target::parse(processor)?.with_wave_size(wave_size)?;
+    for target in crate::kernels::targets(TARGETS) {
         let mut caller = include_str!("caller.clif").to_owned();
         if !target.has(Feature::Flat) {
             caller = caller.replace("v12 = stack_addr.i64 ss0", "v12 -> v9");
@@ -120,7 +109,10 @@ fn calls_cross_between_our_code_and_clangs() -> Result {
                 ("out", &our_caller, &their_callees),
                 ("in", &their_caller, &our_callees),
             ] {
-                let case = format!("calling {direction} on {processor}/{wave_size} at {level:?}");
+                let case = format!(
+                    "calling {direction} on {} at {level:?}",
+                    xtask::corpus::label(target)
+                );
                 assert_eq!(
                     run_linked(caller, callees).map_err(|error| format!("{case}: {error}"))?,
                     wanted,
