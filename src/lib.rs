@@ -21,6 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod builder;
 mod bundle;
 mod compiled;
 mod compiler;
@@ -63,5 +64,5 @@ pub use wavelift_isa as isa;
 
 /// The manual's Rust examples are tests.
 #[cfg(all(doctest, feature = "runtime"))]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/embedding.md"), include_str!("../docs/builder.md"), include_str!("../docs/running.md"))]
 struct Manual;

@@ -4,7 +4,7 @@ use crate::dispatch;
 use crate::error::{LaunchError, MemoryError};
 use crate::exec::Program;
 use crate::memory::Memory;
-use crate::object::CodeObject;
+use crate::object::{CodeObject, Kernel};
 use wavelift_isa::{Inst, Target};
 
 /// An emulated GPU. It runs code objects for any processor.
@@ -52,6 +52,11 @@ impl<'a> Launch<'a> {
             stack: Self::DEFAULT_STACK,
             arguments,
         }
+    }
+
+    /// Whether it fits the kernel, and the kernel its processor. Every launch checks this first.
+    pub fn check(&self, kernel: &Kernel) -> Result<(), LaunchError> {
+        dispatch::Dispatch::new(kernel, self).map(drop)
     }
 }
 

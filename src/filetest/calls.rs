@@ -9,12 +9,12 @@ use cranelift_codegen::ir::{
 };
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_reader::{Invocation, RunCommand, parse_run_command};
-use wavelift_emu::{self as emu, CodeObject};
 
+use super::executable::Executable;
 use super::file::{Directive, File, Section};
-use super::launch::{BUDGET, expect_trap};
-use super::{Runner, Variant, load_checked};
-use crate::runtime::{Buffer, Replay, ReplayError, Step, Value, describe_fault};
+use super::launch::expect_trap;
+use super::{Config, Runner, Variant};
+use crate::runtime::{Buffer, Replay, RunError, Step, Value, describe_fault};
 use crate::{
     Compiled, Error, ErrorKind, FuncId, FunctionAttributes, KernelAttributes, Module, Target,
 };
@@ -176,7 +176,7 @@ impl Runner<'_> {
                 .compiler
                 .compile(&together, variant.target, &variant.options)
             {
-                Ok(compiled) => run_all(&together, &compiled, &subjects),
+                Ok(compiled) => run_all(self.config, &together, &compiled, &subjects),
                 Err(error) if is_excused(file, module, variant.target, &error) => {
                     self.run_apart(file, module, variant, &subjects)
                 }
@@ -201,7 +201,7 @@ impl Runner<'_> {
                 .compiler
                 .compile(&alone, variant.target, &variant.options)
             {
-                Ok(compiled) => run_all(&alone, &compiled, subject)?,
+                Ok(compiled) => run_all(self.config, &alone, &compiled, subject)?,
                 Err(error) if is_excused(file, module, variant.target, &error) => {
                     self.skip(error.message())
                 }
@@ -212,8 +212,13 @@ impl Runner<'_> {
     }
 }
 
-fn run_all(module: &Module, compiled: &Compiled, subjects: &[Subject]) -> Result<(), String> {
-    let object = load_checked(compiled)?;
+fn run_all(
+    config: &Config,
+    module: &Module,
+    compiled: &Compiled,
+    subjects: &[Subject],
+) -> Result<(), String> {
+    let executable = Executable::new(compiled, config)?;
     for subject in subjects {
         let cases = subject
             .cases
@@ -228,7 +233,7 @@ fn run_all(module: &Module, compiled: &Compiled, subjects: &[Subject]) -> Result
                     mode.describe()
                 )
             };
-            match call(&object, subject, mode, &returning) {
+            match call(&executable, subject, mode, &returning) {
                 Ok(results) => compare(&results).map_err(blame)?,
                 Err(error) => {
                     return Err(blame(error.fault().map_or_else(
@@ -245,7 +250,7 @@ fn run_all(module: &Module, compiled: &Compiled, subjects: &[Subject]) -> Result
                         .copied()
                         .take(if mode == Mode::Spread { 7 } else { 0 });
                 let outcome = call(
-                    &object,
+                    &executable,
                     subject,
                     mode,
                     &others.chain([case]).collect::<Vec<_>>(),
@@ -308,11 +313,11 @@ fn is_excused(file: &File, module: &Module, target: Target, error: &Error) -> bo
 
 /// Runs the cases, and gives each work-item's case and results.
 fn call<'c>(
-    object: &CodeObject,
+    executable: &Executable,
     subject: &Subject,
     mode: Mode,
     cases: &[&'c Case<'c>],
-) -> Result<Vec<(&'c Case<'c>, Vec<DataValue>)>, ReplayError> {
+) -> Result<Vec<(&'c Case<'c>, Vec<DataValue>)>, RunError> {
     if cases.is_empty() {
         return Ok(Vec::new());
     }
@@ -349,13 +354,7 @@ fn call<'c>(
         buffers: buffers.into(),
         steps: vec![step],
     };
-    let outcome = replay.run(
-        object.clone(),
-        emu::Options {
-            budget: BUDGET,
-            ..emu::Options::default()
-        },
-    )?;
+    let outcome = executable.run(&replay)?;
     let outputs = outcome.buffers[1].chunks(results.size).enumerate();
     Ok(outputs
         .map(|(work_item, bytes)| {

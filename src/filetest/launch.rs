@@ -1,15 +1,13 @@
 //! `launch:` and `expect:` directives, which run a kernel over buffers.
 
 use cranelift_codegen::ir::TrapCode;
-use wavelift_emu as emu;
 
+use super::executable::Executable;
 use super::file::{Directive, Section};
-use super::{Runner, Variant, load_checked};
-use crate::runtime::{Buffer, Replay, ReplayError, Scalar, Step, Value, describe_fault};
+use super::{Runner, Variant};
+use crate::runtime::{Buffer, Replay, RunError, Scalar, Step, Value, describe_fault};
 use crate::{Compiled, Module};
 
-/// The wave instructions after which a test's launch counts as endless.
-pub(super) const BUDGET: u64 = 20_000_000;
 const MOST_ELEMENTS: usize = 1 << 24;
 
 struct Launch<'a> {
@@ -52,9 +50,10 @@ impl Runner<'_> {
                     .compiler
                     .compile(module, variant.target, &variant.options)
                     .map_err(|error| variant.blame(error.to_string()))?;
-                let object = load_checked(&compiled).map_err(|failure| variant.blame(failure))?;
+                let executable = Executable::new(&compiled, self.config)
+                    .map_err(|failure| variant.blame(failure))?;
                 launches
-                    .try_for_each(|launch| launch.run(module, &compiled, object.clone()))
+                    .try_for_each(|launch| launch.run(module, &compiled, &executable))
                     .map_err(|failure| variant.blame(failure))?;
             }
         }
@@ -107,7 +106,7 @@ impl<'a> Launch<'a> {
         &self,
         module: &Module,
         compiled: &Compiled,
-        object: emu::CodeObject,
+        executable: &Executable,
     ) -> Result<(), String> {
         let (mut trap, mut contents) = (None, Vec::new());
         for directive in self
@@ -138,13 +137,7 @@ impl<'a> Launch<'a> {
                 .blame("no `expect:` for this target follows the launch"));
         }
         let mut buffers = None;
-        let outcome = self.replay.run(
-            object,
-            emu::Options {
-                budget: BUDGET,
-                ..emu::Options::default()
-            },
-        );
+        let outcome = executable.run(&self.replay);
         let outcome = outcome.map(|outcome| buffers = Some(outcome.buffers));
         expect_trap(outcome, trap, module, compiled)
             .map_err(|failure| self.directive.blame(failure))?;
@@ -197,7 +190,7 @@ impl<'a> Launch<'a> {
 
 /// Checks that a launch stopped with this trap, or finished if there is none.
 pub(super) fn expect_trap(
-    outcome: Result<(), ReplayError>,
+    outcome: Result<(), RunError>,
     trap: Option<TrapCode>,
     module: &Module,
     compiled: &Compiled,

@@ -4,6 +4,7 @@
 
 mod calls;
 mod compile;
+mod executable;
 mod file;
 mod launch;
 
@@ -15,6 +16,7 @@ use wavelift_emu::{self as emu, CodeObject};
 
 pub use self::file::one_of_each_family;
 use self::file::{Command, File, Section, label};
+use crate::runtime::Device;
 use crate::{Compiled, Compiler, Module, OptLevel, Options, Target, parallel};
 
 /// How to run filetests.
@@ -25,6 +27,9 @@ pub struct Config {
     pub targets: Vec<Target>,
     /// The one level to execute code at. By default it is the file's `opt_level`, or else both.
     pub opt_level: Option<OptLevel>,
+    /// A GPU on which to repeat each launch that finishes on the emulator. Its results are the ones
+    /// that are judged. Unless there are `targets`, code is executed only for this device.
+    pub device: Option<Device>,
     /// Rewrite the expected text of `precise-output` tests.
     pub bless: bool,
     /// How many files to run at once.
@@ -199,21 +204,23 @@ impl Runner<'_> {
             }
         }
         if !ran {
-            self.skip(if self.config.targets.is_empty() {
-                "it has no `target amdgcn` line; give --mcpu"
-            } else {
-                "it tests only other targets"
-            });
+            self.skip(
+                if self.config.targets.is_empty() && self.config.device.is_none() {
+                    "it has no `target amdgcn` line; give --mcpu"
+                } else {
+                    "it tests only other targets"
+                },
+            );
         }
         Ok(())
     }
 
     fn variants(&self, file: &File, command: Command) -> Vec<Variant> {
         let runs = command == Command::Run;
-        let targets = if self.config.targets.is_empty() {
-            &file.targets
-        } else {
-            &self.config.targets
+        let targets = match &self.config.device {
+            _ if !self.config.targets.is_empty() => &self.config.targets,
+            Some(device) if runs => &executable::targets_on(device, &file.targets),
+            _ => &file.targets,
         };
         let levels = match self.config.opt_level.filter(|_| runs).or(file.opt_level) {
             Some(level) => vec![level],

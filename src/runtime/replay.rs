@@ -1,12 +1,8 @@
-//! Runs a sequence of launches over shared buffers on the emulator.
+//! Runs a sequence of launches over shared buffers.
 
-use thiserror::Error;
-use wavelift_emu::{
-    self as emu, ArgumentKind, CodeObject, Device, Fault, FaultKind, LaunchError, LoadError,
-    MemoryError, Statistics,
-};
+use wavelift_emu::{self as emu, CodeObject, Statistics};
 
-use crate::Compiled;
+use super::{Address, Argument, Array, Kernel, Launch, Program, RunError};
 
 /// Launches that run one after another, and the buffers that they share.
 #[derive(Clone, Debug, Default)]
@@ -85,176 +81,122 @@ pub struct Outcome {
     /// Each buffer's bytes. Where an address was stored and is still there, the bytes are the
     /// original ones.
     pub buffers: Vec<Vec<u8>>,
-    /// What each launch did.
+    /// What each launch did, if it ran on the emulator.
     pub statistics: Vec<Statistics>,
 }
 
-/// Why a [`Replay`] did not finish.
-#[derive(Debug, Error)]
-pub enum ReplayError {
-    /// The launch does not fit the kernel.
-    #[error("{0}")]
-    Mismatch(String),
-    /// The code object cannot be loaded.
-    #[error(transparent)]
-    Load(#[from] LoadError),
-    /// A buffer does not fit the device.
-    #[error(transparent)]
-    Memory(#[from] MemoryError),
-    /// A launch was refused, or stopped.
-    #[error(transparent)]
-    Launch(#[from] LaunchError),
-}
-
-impl ReplayError {
-    /// The trap or broken rule that stopped a launch, if that is what happened.
-    pub fn fault(&self) -> Option<&Fault> {
-        match self {
-            Self::Launch(LaunchError::Fault(fault)) => Some(fault),
-            _ => None,
-        }
-    }
-}
-
 impl Replay {
-    /// Runs every launch on a fresh device.
-    pub fn run(
-        &self,
-        object: CodeObject,
-        mut options: emu::Options,
-    ) -> Result<Outcome, ReplayError> {
-        let mut device = Device::new();
-        let addresses = self
-            .buffers
-            .iter()
-            .map(|buffer| device.upload(&buffer.bytes))
-            .collect::<Result<Vec<_>, _>>()?;
-        let stored = |pointer: &Pointer| {
-            addresses[pointer.buffer]
-                .wrapping_add(pointer.offset)
-                .to_le_bytes()
-        };
-        for (buffer, address) in self.buffers.iter().zip(&addresses) {
-            for pointer in &buffer.pointers {
-                if pointer.at.saturating_add(8) > buffer.bytes.len() {
-                    return Err(ReplayError::Mismatch(format!(
-                        "{} has {} bytes, so no pointer fits at {}",
-                        buffer.name,
-                        buffer.bytes.len(),
-                        pointer.at
-                    )));
-                }
-                device.write(address + pointer.at as u64, &stored(pointer))?;
-            }
-        }
-        let packed = self
-            .steps
-            .iter()
-            .map(|step| pack_arguments(&object, step, &addresses));
-        let packed = packed
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(ReplayError::Mismatch)?;
-        let mut module = device.load(object)?;
+    /// Runs every launch on a fresh emulator.
+    pub fn run(&self, object: CodeObject, mut options: emu::Options) -> Result<Outcome, RunError> {
         let mut statistics = Vec::new();
-        for (step, arguments) in self.steps.iter().zip(&packed) {
-            let launch = emu::Launch {
-                dynamic_lds: step.dynamic_lds,
-                stack: step.stack,
-                ..emu::Launch::new(&step.kernel, step.grid, step.block, arguments)
-            };
+        let buffers = self.play(&Program::emulated(object)?, |kernel, launch, arguments| {
             let trace = options
                 .trace
                 .as_mut()
                 .map(|trace| &mut **trace as &mut dyn FnMut(&emu::Step));
-            statistics.push(device.launch(
-                &mut module,
-                &launch,
+            statistics.push(kernel.emulate(
+                launch,
+                arguments,
                 emu::Options { trace, ..options },
             )?);
-        }
-        let mut buffers = Vec::new();
-        for (buffer, &address) in self.buffers.iter().zip(&addresses) {
-            let mut bytes = device.read(address, buffer.bytes.len())?.to_vec();
-            for pointer in &buffer.pointers {
-                let place = pointer.at..pointer.at + 8;
-                if bytes[place.clone()] == stored(pointer) {
-                    bytes[place.clone()].copy_from_slice(&buffer.bytes[place]);
-                }
-            }
-            buffers.push(bytes);
-        }
+            Ok(())
+        })?;
         Ok(Outcome {
             buffers,
             statistics,
         })
     }
-}
 
-fn pack_arguments(object: &CodeObject, step: &Step, addresses: &[u64]) -> Result<Vec<u8>, String> {
-    let name = &step.kernel;
-    let kernel = object.kernel(name).ok_or_else(|| {
-        let names: Vec<&str> = object
-            .kernels
-            .iter()
-            .take(10)
-            .map(|kernel| kernel.name.as_str())
-            .collect();
-        format!(
-            "there is no kernel named `{name}`; the kernels are: {}",
-            names.join(", ")
-        )
-    })?;
-    let (wanted, given) = (kernel.explicit_arguments().count(), step.arguments.len());
-    if wanted != given {
-        return Err(format!(
-            "kernel `{name}` takes {wanted} arguments, but the launch gives {given}"
-        ));
+    /// Runs every launch on the program's device.
+    pub fn run_on(&self, program: &Program) -> Result<Outcome, RunError> {
+        Ok(Outcome {
+            buffers: self.play(program, Kernel::launch)?,
+            statistics: Vec::new(),
+        })
     }
-    let mut packed = Vec::new();
-    for (index, (parameter, value)) in kernel.explicit_arguments().zip(&step.arguments).enumerate()
-    {
-        let address;
-        let (bytes, given) = match value {
-            Value::Bytes(bytes) => (&bytes[..], "a value"),
-            Value::Buffer(buffer) => {
-                address = buffer.map_or(0, |buffer| addresses[buffer]).to_le_bytes();
-                (&address[..], "a pointer")
+
+    fn play(
+        &self,
+        program: &Program,
+        mut start: impl FnMut(&Kernel, Launch, &[&dyn Argument]) -> Result<(), RunError>,
+    ) -> Result<Vec<Vec<u8>>, RunError> {
+        let device = program.device();
+        let arrays = self
+            .buffers
+            .iter()
+            .map(|buffer| device.upload(&buffer.bytes));
+        let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
+        for (buffer, array) in self.buffers.iter().zip(&arrays) {
+            for pointer in &buffer.pointers {
+                let place = array
+                    .slice(pointer.at..pointer.at.saturating_add(8))
+                    .map_err(|_| {
+                        let (name, bytes, at) = (&buffer.name, array.len(), pointer.at);
+                        RunError::Mismatch(format!(
+                            "{name} has {bytes} bytes, so no pointer fits at {at}"
+                        ))
+                    })?;
+                place.write(&pointer.bytes(&arrays))?;
             }
-        };
-        if bytes.len() != parameter.size as usize {
-            let wanted = if parameter.kind == ArgumentKind::GlobalBuffer {
-                "a pointer"
-            } else {
-                "a value"
-            };
-            return Err(format!(
-                "argument {index} of kernel `{name}` is {wanted} of {} bytes, but the launch gives {given} of {}",
-                parameter.size,
-                bytes.len()
+        }
+        // A mistake in the last launch is found before the first is run.
+        let mut launches = Vec::new();
+        for step in &self.steps {
+            let (kernel, arguments) = (program.kernel(&step.kernel)?, step.resolve(&arrays));
+            kernel.pack(&arguments)?;
+            let Step {
+                grid,
+                block,
+                dynamic_lds,
+                stack,
+                ..
+            } = *step;
+            launches.push((
+                kernel,
+                Launch {
+                    grid,
+                    block,
+                    dynamic_lds,
+                    stack,
+                },
+                arguments,
             ));
         }
-        let offset = parameter.offset as usize;
-        packed.resize(packed.len().max(offset + bytes.len()), 0);
-        packed[offset..][..bytes.len()].copy_from_slice(bytes);
+        for (kernel, launch, arguments) in &launches {
+            start(kernel, *launch, arguments)?;
+        }
+        device.synchronize()?;
+        let contents = self.buffers.iter().zip(&arrays).map(|(buffer, array)| {
+            let mut bytes = array.to_vec()?;
+            for pointer in &buffer.pointers {
+                let place = pointer.at..pointer.at + 8;
+                if bytes[place.clone()] == pointer.bytes(&arrays) {
+                    bytes[place.clone()].copy_from_slice(&buffer.bytes[place]);
+                }
+            }
+            Ok(bytes)
+        });
+        contents.collect()
     }
-    Ok(packed)
 }
 
-/// Says what stopped a launch of `compiled`, with the trap code and the CLIF instruction.
-pub fn describe_fault(fault: &Fault, module: &crate::Module, compiled: &Compiled) -> String {
-    let Some(site) = compiled.site(module, fault.pc) else {
-        return fault.to_string();
-    };
-    let message = match (site.trap, &fault.kind) {
-        (Some(code), FaultKind::Trap { .. }) => {
-            format!(
-                "trap {code} in workgroup {:?}, work-item {:?}",
-                fault.workgroup, fault.work_item
-            )
-        }
-        _ => fault.to_string(),
-    };
-    module
-        .error_at(crate::ErrorKind::Run, site.function, site.inst, message)
-        .to_string()
+impl Pointer {
+    fn bytes(&self, arrays: &[Array<u8>]) -> [u8; 8] {
+        arrays[self.buffer]
+            .address()
+            .0
+            .wrapping_add(self.offset)
+            .to_le_bytes()
+    }
+}
+
+impl Step {
+    fn resolve<'a>(&'a self, arrays: &'a [Array<u8>]) -> Vec<&'a dyn Argument> {
+        let resolve = |value: &'a Value| match value {
+            Value::Bytes(bytes) => bytes as &dyn Argument,
+            Value::Buffer(Some(index)) => &arrays[*index],
+            Value::Buffer(None) => &Address(0),
+        };
+        self.arguments.iter().map(resolve).collect()
+    }
 }

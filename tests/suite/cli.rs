@@ -51,6 +51,7 @@ impl Folder {
         command
             .args(line.split(' '))
             .current_dir(&self.0)
+            .env("WAVELIFT_DEVICE", "emulator")
             .env_remove("RUST_BACKTRACE");
         let mut child = command
             .stdin(Stdio::piped())

@@ -1,6 +1,7 @@
 //! The tests of the whole product. They are one program, because each program takes long to link.
 
 mod api;
+mod builder;
 mod cli;
 mod hardware;
 mod instructions;
@@ -9,6 +10,7 @@ mod linking;
 mod llvm;
 mod manual;
 mod memory_model;
+mod runtime;
 
 use std::path::{Path, PathBuf};
 

@@ -27,20 +27,15 @@ pub(crate) struct Dispatch<'a> {
 }
 
 impl<'a> Dispatch<'a> {
-    /// Checks the launch and writes its structures to device memory.
-    pub fn prepare(
-        memory: &mut Memory,
-        base: u64,
-        kernel: &'a Kernel,
-        launch: &'a Launch,
-    ) -> Result<Self, LaunchError> {
+    /// Checks the launch.
+    pub fn new(kernel: &'a Kernel, launch: &'a Launch) -> Result<Self, LaunchError> {
         let descriptor = &kernel.descriptor;
         let stack = if descriptor.dynamic_stack {
             launch.stack
         } else {
             0
         };
-        let mut dispatch = Self {
+        let dispatch = Self {
             kernel,
             launch,
             workgroup_size: launch
@@ -59,6 +54,17 @@ impl<'a> Dispatch<'a> {
             kernel: kernel.name.clone(),
             reason,
         })?;
+        Ok(dispatch)
+    }
+
+    /// Checks the launch and writes its structures to device memory.
+    pub fn prepare(
+        memory: &mut Memory,
+        base: u64,
+        kernel: &'a Kernel,
+        launch: &'a Launch,
+    ) -> Result<Self, LaunchError> {
+        let (mut dispatch, descriptor) = (Self::new(kernel, launch)?, &kernel.descriptor);
         // The arguments come last, so that reading past them faults. LLVM reads to a multiple of 16.
         let kernarg_start = (PACKET_SIZE + QUEUE_SIZE).next_multiple_of(256);
         let size = kernarg_start + (descriptor.kernarg_size as usize).next_multiple_of(16);

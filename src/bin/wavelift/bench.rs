@@ -18,7 +18,7 @@ pub struct Arguments {
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
     /// The processor or target ID
-    #[arg(long, value_name = "CPU")]
+    #[arg(long, value_name = "CPU", value_parser = crate::options::processor)]
     mcpu: Target,
     #[command(flatten)]
     mode: Mode,

@@ -17,8 +17,8 @@ use crate::{Failure, files};
 pub struct Arguments {
     /// The CLIF file, or - for standard input
     input: PathBuf,
-    /// The processor or target ID, such as gfx1100 or gfx90a:xnack-. Several give an offload bundle
-    #[arg(long, value_name = "CPU", required = true, value_delimiter = ',')]
+    /// The processor or target ID, such as gfx1100 or gfx90a:xnack-, or native. Several give an offload bundle
+    #[arg(long, value_name = "CPU", required = true, value_delimiter = ',', value_parser = crate::options::processor)]
     mcpu: Vec<Target>,
     #[command(flatten)]
     mode: Mode,

@@ -1,9 +1,18 @@
 //! The options that several commands share.
 
 use clap::{Args, ValueEnum};
+use wavelift::runtime::Device;
 use wavelift::{OptLevel, Options, Target};
 
 use crate::Failure;
+
+/// Reads an `--mcpu` value, where `native` is the first GPU.
+pub fn processor(text: &str) -> Result<Target, Box<dyn std::error::Error + Send + Sync>> {
+    Ok(match text {
+        "native" => Device::hip(0)?.target(),
+        _ => text.parse()?,
+    })
+}
 
 #[derive(Args)]
 pub struct Mode {

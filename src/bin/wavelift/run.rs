@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 use wavelift::runtime::emulator::{self, CodeObject, Statistics};
-use wavelift::runtime::{self, LaunchFile, Outcome, Replay, ReplayError, Scalar};
+use wavelift::runtime::{self, Choice, Device, LaunchFile, Outcome, Replay, RunError, Scalar};
 use wavelift::{Compiled, Compiler, Module, Target};
 
 use crate::options::{Codegen, Mode};
@@ -24,13 +24,16 @@ pub struct Arguments {
     /// The launch file
     #[arg(long, value_name = "L.json")]
     launch: PathBuf,
-    /// The processor or target ID [default: a code object's own, or gfx1100]
-    #[arg(long, value_name = "CPU")]
+    /// The processor or target ID [default: a code object's own, the GPU's, or gfx1100]
+    #[arg(long, value_name = "CPU", value_parser = crate::options::processor)]
     mcpu: Option<Target>,
     #[command(flatten)]
     mode: Mode,
     #[command(flatten)]
     codegen: Codegen,
+    /// Where to run: auto, emulator, hip, or hip:N for another GPU [default: $WAVELIFT_DEVICE, or auto]
+    #[arg(long, value_name = "DEVICE")]
+    device: Option<Choice>,
     /// Write each buffer into this folder afterwards, under its file name
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -46,12 +49,43 @@ pub struct Arguments {
     /// Print the wave instructions executed for each CLIF line, or each address of a code object
     #[arg(long)]
     profile: bool,
-    /// Chooses the emulator's junk, order of waves and approximate results
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// Chooses the emulator's junk, order of waves and approximate results [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Stop a launch after this many wave instructions
-    #[arg(long, value_name = "N", default_value_t = emulator::Options::default().budget)]
-    budget: u64,
+    #[arg(long, value_name = "N")]
+    budget: Option<u64>,
+}
+
+impl Arguments {
+    /// The GPU to run on, and whether the emulator may take code that does not suit it.
+    fn gpu(&self) -> Result<(Option<Device>, bool), Failure> {
+        let given = [
+            ("--stats", self.stats.is_some()),
+            ("--trace", self.trace),
+            ("--profile", self.profile),
+            ("--seed", self.seed.is_some()),
+            ("--budget", self.budget.is_some()),
+        ];
+        let choice = self.device.map_or_else(Choice::from_environment, Ok)?;
+        let device = match (given.into_iter().find(|&(_, given)| given), choice) {
+            (Some((option, _)), Choice::Hip(_)) => {
+                return Err(Failure::Usage(format!(
+                    "{option} needs the emulator, and not a GPU"
+                )));
+            }
+            (Some(_), _) => None,
+            (None, _) => Some(choice.open()?).filter(|device| !device.is_emulator()),
+        };
+        Ok((device, choice == Choice::Auto))
+    }
+}
+
+/// A code object, and what it was compiled from if the input is CLIF.
+struct Code {
+    bytes: Vec<u8>,
+    object: CodeObject,
+    source: Option<(Module, Compiled)>,
 }
 
 #[derive(Clone)]
@@ -92,7 +126,19 @@ impl Print {
 }
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
-    let (object, source) = load(arguments)?;
+    let (gpu, may_emulate) = arguments.gpu()?;
+    let Code {
+        bytes,
+        object,
+        source,
+    } = load(arguments, gpu.as_ref())?;
+    let program = gpu
+        .filter(|gpu| !may_emulate || gpu.runs(object.target))
+        .map(|gpu| {
+            gpu.load(&bytes)
+                .map_err(|error| files::about(&arguments.input, error))
+        })
+        .transpose()?;
     let replay = LaunchFile::read(&arguments.launch)?.replay;
     let printed = arguments
         .print
@@ -104,19 +150,22 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
         .as_deref()
         .map(|folder| output_paths(arguments, &replay, folder))
         .transpose()?;
-    eprintln!(
-        "note: running on the {} emulator, not on a GPU",
-        object.target
-    );
-
-    let outcome = emulate(arguments, &replay, object.clone()).map_err(|error| {
-        match (error.fault(), &source) {
-            (Some(fault), Some((module, compiled))) => {
-                Failure::Input(runtime::describe_fault(fault, module, compiled))
-            }
-            (Some(_), None) => files::about(&arguments.input, error),
-            (None, _) => files::about(&arguments.launch, error),
+    let outcome = if let Some(program) = &program {
+        eprintln!("note: running on {}", program.device());
+        replay.run_on(program)
+    } else {
+        eprintln!(
+            "note: running on the {} emulator, not on a GPU",
+            object.target
+        );
+        emulate(arguments, &replay, object.clone())
+    };
+    let outcome = outcome.map_err(|error| match (error.fault(), &source) {
+        (Some(fault), Some((module, compiled))) => {
+            Failure::Input(runtime::describe_fault(fault, module, compiled))
         }
+        (Some(_), None) => files::about(&arguments.input, error),
+        (None, _) => files::about(&arguments.launch, error),
     })?;
 
     if let (Some(folder), Some(paths)) = (&arguments.out, outputs) {
@@ -161,8 +210,8 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-/// The code object to run, and what it was compiled from if the input is CLIF.
-fn load(arguments: &Arguments) -> Result<(CodeObject, Option<(Module, Compiled)>), Failure> {
+/// The code to run: the GPU's, if the input and the options leave a choice.
+fn load(arguments: &Arguments, gpu: Option<&Device>) -> Result<Code, Failure> {
     let path = &arguments.input;
     let bytes = files::read(path)?;
     let is_binary = bytes.starts_with(b"\x7fELF")
@@ -172,16 +221,18 @@ fn load(arguments: &Arguments) -> Result<(CodeObject, Option<(Module, Compiled)>
         let target = arguments.mode.apply(
             arguments
                 .mcpu
+                .or(gpu.map(Device::target))
                 .map_or_else(|| DEFAULT_PROCESSOR.parse(), Ok)?,
         )?;
         let module = files::parse_module(path, &bytes)?;
         let compiled = Compiler::new().compile(&module, target, &arguments.codegen.options())?;
-        return Ok((
-            files::parse_code_object(path, compiled.bytes())?,
-            Some((module, compiled)),
-        ));
+        return Ok(Code {
+            bytes: compiled.bytes().to_vec(),
+            object: files::parse_code_object(path, compiled.bytes())?,
+            source: Some((module, compiled)),
+        });
     }
-    let mut held = Vec::new();
+    let (mut allowed, mut held) = (Vec::new(), Vec::new());
     for bytes in wavelift::unbundle(&bytes).map_err(|error| files::about(path, error))? {
         let object = files::parse_code_object(path, bytes)?;
         let target = object.target;
@@ -194,17 +245,26 @@ fn load(arguments: &Arguments) -> Result<(CodeObject, Option<(Module, Compiled)>
                 .wave
                 .is_none_or(|lanes| lanes == target.wave_size())
         {
-            return Ok((object, None));
+            allowed.push(Code {
+                bytes: bytes.to_vec(),
+                object,
+                source: None,
+            });
         }
         held.push(format!("{target} wave{}", target.wave_size()));
     }
-    Err(files::about(
-        path,
-        format_args!(
-            "it holds code for {}, which --mcpu or --wave rules out",
-            held.join(" and ")
-        ),
-    ))
+    let best = allowed
+        .into_iter()
+        .min_by_key(|code| gpu.is_some_and(|gpu| !gpu.runs(code.object.target)));
+    best.ok_or_else(|| {
+        files::about(
+            path,
+            format_args!(
+                "it holds code for {}, which --mcpu or --wave rules out",
+                held.join(" and ")
+            ),
+        )
+    })
 }
 
 fn output_paths(
@@ -231,7 +291,7 @@ fn emulate(
     arguments: &Arguments,
     replay: &Replay,
     object: CodeObject,
-) -> Result<Outcome, ReplayError> {
+) -> Result<Outcome, RunError> {
     let mut log = BufWriter::new(io::stderr());
     let mut trace = |step: &emulator::Step| {
         let halves: Vec<String> = step
@@ -250,9 +310,10 @@ fn emulate(
             halves.join(" :: ")
         );
     };
+    let defaults = emulator::Options::default();
     let options = emulator::Options {
-        seed: arguments.seed,
-        budget: arguments.budget,
+        seed: arguments.seed.unwrap_or(defaults.seed),
+        budget: arguments.budget.unwrap_or(defaults.budget),
         timing: arguments.stats.is_some(),
         profile: arguments.profile,
         trace: if arguments.trace {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 use wavelift::Target;
 use wavelift::filetest::{self, Config, Verdict};
+use wavelift::runtime::Choice;
 
 use crate::Failure;
 use crate::options::{self, Level, Mode};
@@ -17,10 +18,13 @@ pub struct Arguments {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Run on these processors instead of each file's own targets
-    #[arg(long, value_name = "CPU", value_delimiter = ',')]
+    #[arg(long, value_name = "CPU", value_delimiter = ',', value_parser = crate::options::processor)]
     mcpu: Vec<Target>,
     #[command(flatten)]
     mode: Mode,
+    /// Where kernels run: emulator, hip, hip:N for another GPU, or auto
+    #[arg(long, value_name = "DEVICE", default_value = "emulator")]
+    device: Choice,
     /// Run at this optimisation level only
     #[arg(short = 'O', value_name = "LEVEL")]
     level: Option<Level>,
@@ -48,10 +52,21 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
             .map(|&target| arguments.mode.apply(target))
             .collect::<Result<_, _>>()?,
         opt_level: arguments.level.map(Into::into),
+        device: Some(arguments.device.open()?).filter(|device| !device.is_emulator()),
         bless: arguments.bless,
         threads: options::jobs(arguments.jobs),
     };
     let files = filetest::find(&arguments.paths)?;
+    if let Some(gpu) = &config.device {
+        if let Some(target) = config.targets.iter().find(|&&target| !gpu.runs(target)) {
+            return Err(Failure::Usage(format!(
+                "code for {target} does not run on {gpu}"
+            )));
+        }
+        eprintln!("note: running on {gpu}; launches that trap run only on the emulator");
+    } else if arguments.device == Choice::Auto {
+        eprintln!("note: running on the emulator, not on a GPU");
+    }
     let show_progress = io::stderr().is_terminal();
     let mut done = 0;
     let tally = filetest::run(&files, &config, |path, verdict| {
