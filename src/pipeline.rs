@@ -107,6 +107,9 @@ impl Pipeline {
                 self.hints.run(target, &mut self.code);
                 self.after(job, Pass::Hints)?;
             }
+            if self.mir.indexes_registers {
+                self.code.narrow_indexed_operands();
+            }
             match self
                 .encoder
                 .encode(target, &mut self.code, range)

@@ -11,6 +11,7 @@ mod copies;
 mod cross_lane;
 mod emitter;
 mod homes;
+mod indexed;
 mod joins;
 mod machine;
 mod memory;
@@ -197,6 +198,7 @@ impl Selection<'_> {
         match node.op {
             Op::Pack => self.pack_or_widen(value),
             Op::Extract => self.dwords_of(node.arg(0), node.imm as u8, node.ty.dwords()),
+            Op::ReadIndexed | Op::WriteIndexed => self.select_indexed(value),
             Op::Result => self.further_result(value),
             Op::Machine => self.select_machine(value),
             Op::Icmp | Op::Fcmp => self.select_comparison(value),

@@ -96,3 +96,20 @@ pub struct Code {
     /// the emitter.
     pub descriptor: Option<KernelDescriptor>,
 }
+
+impl Code {
+    /// An indexed move names its whole tuple, so that waits and hazards cover every register that
+    /// it may touch. The encoding wants only the first.
+    pub fn narrow_indexed_operands(&mut self) {
+        let mut is_indexing = false;
+        for Placed { inst, .. } in &mut self.insts {
+            is_indexing = (is_indexing || inst.op == isa::Op::s_set_gpr_idx_on)
+                && inst.op != isa::Op::s_set_gpr_idx_off;
+            if is_indexing || inst.info().is(isa::Traits::INDEXED) {
+                for operand in &mut inst.operands {
+                    *operand = operand.reg().map_or(*operand, |reg| reg.dword(0).into());
+                }
+            }
+        }
+    }
+}

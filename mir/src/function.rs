@@ -128,6 +128,8 @@ pub struct Function {
     pub uses_scratch: bool,
     /// It has flat accesses, which may reach private memory.
     pub uses_flat: bool,
+    /// It has a `movrel`, whose operands are whole tuples.
+    pub indexes_registers: bool,
     /// It moves the stack pointer.
     pub has_alloca: bool,
     /// The most work-items that a workgroup has. They must all fit on one compute unit.

@@ -163,6 +163,10 @@ impl Rewriter<'_> {
         if self.out.trace.enabled {
             self.trace_operands(&placed, operands, rule);
         }
+        if matches!(op, Op::v_movrels_b32 | Op::v_movreld_b32) {
+            self.out.loc = inst.loc;
+            return self.out.indexed_move(placed);
+        }
         self.out.insts.push(Placed {
             inst: shorten::finish(placed, target),
             link: Link::None,

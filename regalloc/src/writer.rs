@@ -65,6 +65,33 @@ impl Writer<'_> {
         self.push(Inst::new(op, operands));
     }
 
+    /// Appends a `movrel`, or on GFX9 a plain move in the indexing mode.
+    pub fn indexed_move(&mut self, inst: Inst) {
+        const INDEX_SOURCE: i32 = 1;
+        const INDEX_RESULT: i32 = 8;
+        let mut append = |inst| {
+            self.insts.push(Placed {
+                inst,
+                link: Link::None,
+                loc: self.loc,
+            })
+        };
+        if self.target.has(Feature::Movrel) {
+            return append(inst);
+        }
+        let mode = if inst.op == Op::v_movrels_b32 {
+            INDEX_SOURCE
+        } else {
+            INDEX_RESULT
+        };
+        append(Inst::new(Op::s_set_gpr_idx_on, &[Reg::M0.into()]).with_offset(mode));
+        append(Inst {
+            op: Op::v_mov_b32,
+            ..inst
+        });
+        append(Inst::new(Op::s_set_gpr_idx_off, &[]));
+    }
+
     pub fn constant(&self, bits: u32) -> isa::Operand {
         isa::Operand::constant(bits.into(), Type::B32, self.target)
             .unwrap_or(isa::Operand::Literal(bits))

@@ -26,6 +26,10 @@ pub enum Op {
     Pack,
     /// `x`; the first dword to take. The type says how many.
     Extract,
+    /// `tuple, index`: that dword. The index is in range, and the same in every lane.
+    ReadIndexed,
+    /// `tuple, index, dword`: the tuple with that dword replaced. The index is as above.
+    WriteIndexed,
     /// `x`; which result of the [`Op::Call`] or which further result (from 1) of the
     /// [`Op::Machine`] `x`. Sits in the same block as `x`.
     Result,

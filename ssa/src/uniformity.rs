@@ -140,6 +140,7 @@ impl Uniformity {
             Op::InverseBallot | Op::PerLane | Op::Atomic(_) | Op::AtomicCas | Op::Call => {
                 Variation::Divergent
             }
+            Op::ReadIndexed | Op::WriteIndexed => Variation::Divergent,
             Op::Load if matches!(node.access().space, Space::Private | Space::Flat) => {
                 Variation::Divergent
             }

@@ -77,6 +77,8 @@ fn is_well_typed(func: &Function, value: Value) -> bool {
         Const | Undef | Param | Input | Machine | Call => true,
         Pack => args.iter().map(|arg| arg.dwords()).sum::<u8>() == ty.dwords(),
         Extract => args.len() == 1 && node.imm as u8 + ty.dwords() <= first.dwords(),
+        ReadIndexed => ty == B32 && args == [first, B32],
+        WriteIndexed => args == [ty, B32, B32],
         Result => args.len() == 1 && func[node.arg(0)].block == node.block,
         Iadd | Isub | Udiv | Sdiv | Urem | Srem => is_integer(ty) && args == [ty, ty],
         Imul | Umulhi | Smulhi | Umin | Umax | Smin | Smax | PackHalves => {

@@ -150,6 +150,11 @@ impl Builder<'_> {
     }
 
     fn fold_shift32(&mut self, op: Op, a: Value, count: u32) -> Option<Value> {
+        // The sign of a dword stays recognisable as the high half of its extension.
+        if (op, count) == (Op::Sshr, 31) && self.shifted(Op::Shl, a).is_none_or(|(_, up)| up != 31)
+        {
+            return None;
+        }
         let needed = if op == Op::Shl {
             DWORD >> count
         } else {
@@ -167,8 +172,7 @@ impl Builder<'_> {
                 let total = self.const32(earlier + count);
                 (earlier + count < 32).then(|| self.emit(op, Ty::B32, &[x, total], 0))
             }
-            // The sign of a dword stays recognisable as the high half of its extension.
-            (Op::Sshr, Op::Sshr) if count < 31 => {
+            (Op::Sshr, Op::Sshr) => {
                 let (x, earlier) = self.shifted(op, a)?;
                 Some(self.sshr_imm(x, (earlier + count).min(31)))
             }

@@ -301,6 +301,7 @@ fn cost(func: &Function, value: Value) -> Option<u32> {
     let node = &func[value];
     (func.effect(value) == Effect::Pure).then_some(match node.op {
         Op::Pack | Op::Extract | Op::Fneg | Op::Fabs => 0,
+        Op::WriteIndexed | Op::ReadIndexed => 4,
         Op::Machine | Op::Imul | Op::Umulhi | Op::Smulhi => 2,
         _ => node.ty.dwords().max(1).into(),
     })

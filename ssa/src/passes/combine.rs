@@ -48,7 +48,10 @@ impl Context<'_> {
             Op::Extract => self.narrow(b, value),
             Op::Fadd | Op::Fsub if b.func.contract => self.contract(b, value),
             Op::And | Op::Or if b.ty(value) == Ty::BOOL => self.join_comparisons(b, value),
-            Op::Or | Op::PackHalves => self.permute_bytes(b, value),
+            Op::PackHalves => self
+                .pair_halves(b, value)
+                .or_else(|| self.permute_bytes(b, value)),
+            Op::Or => self.permute_bytes(b, value),
             Op::Imul | Op::Umulhi | Op::Smulhi if !self.high_products.is_empty() => {
                 self.share_product(b, value)
             }

@@ -9,7 +9,9 @@ mod clone;
 mod combine;
 mod dead_code;
 mod divisions;
+mod halves;
 mod hoist;
+mod indexing;
 mod induction;
 mod invariant;
 mod loads;
@@ -129,17 +131,24 @@ impl Optimizer {
                 self.reanalyse("unrolling", target, func)?;
             } else if self
                 .slots
-                .run(func, target, &self.cfg, &mut self.rewriter, false)
+                .run(func, target, &self.cfg, &mut self.rewriter, None)
             {
                 self.simplify("promoting slots", target, func)?;
             } else {
                 break;
             }
         }
-        if self
-            .slots
-            .run(func, target, &self.cfg, &mut self.rewriter, true)
-        {
+        if func.slots.iter().all(|slot| slot.bytes == 0) {
+            return Ok(());
+        }
+        self.find_uniformity(target, func);
+        if self.slots.run(
+            func,
+            target,
+            &self.cfg,
+            &mut self.rewriter,
+            Some(&self.uniformity),
+        ) {
             self.simplify("promoting indexed slots", target, func)?;
         }
         Ok(())

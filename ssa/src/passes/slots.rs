@@ -1,12 +1,12 @@
-//! Moves stack slots into registers, a value for each dword. A variable index becomes selects.
+//! Moves stack slots into registers, a value for each dword.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use wavelift_isa::Target;
 
+use super::indexing::Element;
 use super::rewrite::Rewriter;
-use crate::known_bits::low_bits;
-use crate::{Access, Block, Builder, Cfg, Function, IntCond, Loop, Op, Space, Ty, Value};
+use crate::{Block, Builder, Cfg, Function, Home, Loop, Op, Space, Ty, Uniformity, Value};
 
 /// The most dwords moved, over all slots. Those beyond the register file are spilled, which still
 /// beats a load and a store for every use.
@@ -15,6 +15,8 @@ const MAX_DWORDS: usize = 512;
 const MAX_CONTENTS: usize = 1 << 20;
 /// The largest slot that may have a variable index: each access costs a select for every dword.
 const MAX_INDEXED_DWORDS: usize = 32;
+/// Up to this size, selects are as cheap as an indexed register move.
+const MAX_SELECTED_DWORDS: usize = 4;
 /// The longest chain of additions that is followed from a slot's address.
 const MAX_TERMS: usize = 7;
 /// The most that those selects may add up to, unless the function has more nodes than this.
@@ -25,6 +27,8 @@ struct Slot {
     escapes: bool,
     /// Dwords loaded or stored at a variable index.
     indexed: usize,
+    /// Some of those have a uniform index, and indexed register moves will serve them.
+    uses_moves: bool,
     /// Where its dwords start among those moved.
     first: Option<usize>,
     dwords: usize,
@@ -35,6 +39,8 @@ pub(super) struct Slots {
     slots: Vec<Slot>,
     /// The slot that an address points into.
     points_into: SecondaryMap<Value, Option<u32>>,
+    /// The accesses that become indexed register moves.
+    is_move: SecondaryMap<Value, bool>,
     /// Whether each loop may store to each dword.
     stored: Vec<bool>,
     /// Every dword's value at the end of each block, by position.
@@ -43,20 +49,20 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    /// Returns whether it moved any slot. Without `select`, it leaves those with a variable index.
+    /// Returns whether it moved any slot. Without `uniformity`, it leaves those with a variable index.
     pub fn run(
         &mut self,
         func: &mut Function,
         target: Target,
         cfg: &Cfg,
         rewriter: &mut Rewriter,
-        select: bool,
+        uniformity: Option<&Uniformity>,
     ) -> bool {
         if func.slots.iter().all(|slot| slot.bytes == 0) {
             return false;
         }
-        self.find_escapes(func, cfg);
-        let budget = if select {
+        self.find_escapes(func, cfg, uniformity);
+        let budget = if uniformity.is_some() {
             func.nodes.len().max(SELECT_BUDGET)
         } else {
             0
@@ -97,8 +103,9 @@ impl Slots {
         true
     }
 
-    fn find_escapes(&mut self, func: &Function, cfg: &Cfg) {
+    fn find_escapes(&mut self, func: &Function, cfg: &Cfg, uniformity: Option<&Uniformity>) {
         self.points_into.clear();
+        self.is_move.clear();
         self.slots.clear();
         let sized = |bytes: u32| Slot {
             dwords: bytes.div_ceil(4) as usize,
@@ -107,8 +114,13 @@ impl Slots {
         self.slots
             .extend(func.slots.iter().map(|slot| sized(slot.bytes)));
         for &block in cfg.order() {
+            let diverges = |address| {
+                uniformity.is_none_or(|homes| {
+                    homes.home_at(func, address, cfg.position(block)) == Home::Divergent
+                })
+            };
             for &value in &func.blocks[block].nodes {
-                self.follow(func, value);
+                self.follow(func, value, diverges);
             }
             for slot in func.blocks[block]
                 .exit
@@ -120,7 +132,7 @@ impl Slots {
         }
     }
 
-    fn follow(&mut self, func: &Function, value: Value) {
+    fn follow(&mut self, func: &Function, value: Value, diverges: impl Fn(Value) -> bool) {
         let node = &func[value];
         if node.op == Op::StackAddress {
             self.points_into[value] = Some(node.imm as u32);
@@ -143,10 +155,16 @@ impl Slots {
                     let fits = if func[arg].op == Op::StackAddress {
                         (is_whole || offset % 4 + bytes <= 4) && offset + bytes <= slot.dwords * 4
                     } else {
-                        slot.indexed += bytes / 4;
-                        is_whole
-                            && (access.align_log2 >= 2 || func[arg].known.trailing_zeros() >= 2)
-                            && func.slots[number as usize].align >= 4
+                        slot.indexed += bytes.div_ceil(4) + usize::from(bytes < 4);
+                        self.is_move[value] = slot.dwords > MAX_SELECTED_DWORDS && !diverges(arg);
+                        slot.uses_moves |= self.is_move[value];
+                        let known = func[arg]
+                            .known
+                            .trailing_zeros()
+                            .min(access.offset.trailing_zeros());
+                        let needed = bytes.min(4).ilog2();
+                        known.max(access.align_log2.into()) >= needed
+                            && func.slots[number as usize].align >> needed != 0
                     };
                     slot.escapes |= !(fits && access.is_plain() && access.space == Space::Private);
                 }
@@ -162,6 +180,10 @@ impl Slots {
             .iter_mut()
             .filter(|slot| !slot.escapes && slot.dwords != 0)
         {
+            // Only tuples of some sizes exist.
+            if slot.uses_moves {
+                slot.dwords = slot.dwords.next_power_of_two();
+            }
             let selects = slot.indexed * slot.dwords;
             let is_small = slot.indexed == 0 || slot.dwords <= MAX_INDEXED_DWORDS;
             if is_small && selects <= budget && self.dwords + slot.dwords <= max_dwords {
@@ -240,21 +262,25 @@ impl Slots {
     fn access(&mut self, b: &mut Builder, value: Value, slot: std::ops::Range<usize>) -> Value {
         let node = b.func[value];
         let access = node.access();
-        let position = self.without_slot(b, node.arg(0));
+        let start = self.without_slot(b, node.arg(0));
+        let is_uniform = self.is_move[value];
         let row = self.contents.len() - self.dwords;
-        let dwords = &mut self.contents[row..][slot];
         let mut loaded = SmallVec::<[Value; 4]>::new();
         for index in 0..access.ty().dwords() {
             let position = b.iadd_imm(
-                position,
-                (access.offset as u64).wrapping_add(4 * u64::from(index)) & !3,
+                start,
+                (access.offset as u64).wrapping_add(4 * u64::from(index)),
             );
+            let mut element = Element {
+                dwords: &mut self.contents[row..][slot.clone()],
+                position,
+                is_uniform,
+            };
             if node.op == Op::Load {
-                let dword = load_dword(b, dwords, position);
-                loaded.push(take_part(b, access, dword));
+                loaded.push(element.load(b, access));
             } else {
                 let data = b.extract(node.arg(1), index, 1);
-                store_dword(b, dwords, position, access, data);
+                element.store(b, access, data);
             }
         }
         if node.op == Op::Load {
@@ -282,64 +308,4 @@ impl Slots {
             .into_iter()
             .fold(zero, |distance, term| b.iadd(distance, term))
     }
-}
-
-/// Halves the candidates with each bit of the byte position.
-fn load_dword(b: &mut Builder, dwords: &[Value], position: Value) -> Value {
-    if let Some(position) = b.constant(position) {
-        return dwords[position as usize / 4 % dwords.len()];
-    }
-    let mut candidates = SmallVec::<[Value; MAX_INDEXED_DWORDS]>::from_slice(dwords);
-    let mut bit = 4;
-    while candidates.len() > 1 {
-        let masked = b.and_imm(position, bit);
-        let is_set = b.icmp_imm(IntCond::Ne, masked, 0);
-        candidates = candidates
-            .chunks(2)
-            .map(|pair| b.select(is_set, pair[pair.len() - 1], pair[0]))
-            .collect();
-        bit *= 2;
-    }
-    candidates[0]
-}
-
-fn take_part(b: &mut Builder, access: Access, dword: Value) -> Value {
-    let (offset, width) = (
-        (access.offset as u32 & 3) * 8,
-        u32::from(access.bytes.min(4)) * 8,
-    );
-    if access.signed {
-        b.sbfe(dword, offset, width)
-    } else {
-        b.ubfe(dword, offset, width)
-    }
-}
-
-fn store_dword(
-    b: &mut Builder,
-    dwords: &mut [Value],
-    position: Value,
-    access: Access,
-    data: Value,
-) {
-    let Some(position) = b.constant(position) else {
-        let index = b.ushr_imm(position, 2);
-        for (number, dword) in dwords.iter_mut().enumerate() {
-            let is_hit = b.icmp_imm(IntCond::Eq, index, number as u64);
-            *dword = b.select(is_hit, data, *dword);
-        }
-        return;
-    };
-    let dword = &mut dwords[position as usize / 4 % dwords.len()];
-    if access.bytes >= 4 {
-        *dword = data;
-        return;
-    }
-    let (offset, mask) = (
-        (access.offset as u32 & 3) * 8,
-        low_bits(u32::from(access.bytes) * 8),
-    );
-    let (kept, field) = (b.and_imm(*dword, !(mask << offset)), b.and_imm(data, mask));
-    let field = b.shl_imm(field, offset);
-    *dword = b.or(kept, field);
 }

@@ -103,6 +103,12 @@ impl Interpreter<'_> {
             Op::Extract => {
                 self.values[args[0]][node.imm as usize..][..node.ty.dwords().max(1).into()].to_vec()
             }
+            Op::ReadIndexed => vec![self.values[args[0]][arg(1) as usize]],
+            Op::WriteIndexed => {
+                let mut tuple = self.values[args[0]].clone();
+                tuple[arg(1) as usize] = arg(2) as u32;
+                tuple
+            }
             Op::StackAddress => vec![node.imm as u32 * 1024],
             Op::Load | Op::Store => {
                 let access = node.access();

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The dwords of each of the two stack slots. The first holds variables, and the second an array.
-const SLOT_DWORDS: usize = 4;
+const SLOT_DWORDS: usize = 7;
 
 struct Generator<'a> {
     b: Builder<'a>,

@@ -26,7 +26,7 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub fn new(func: &Function, value: Value, position: u32, limit: u32) -> Option<Self> {
+    pub fn new(func: &Function, value: Value, position: u32, limit: u32) -> Self {
         let (base, mut access) = (func[value].arg(0), func[value].access());
         let known = func[base]
             .known
@@ -34,13 +34,13 @@ impl Member {
             .min(access.offset.trailing_zeros())
             .min(7);
         access.align_log2 = access.align_log2.max(known as u8);
-        (access.align_log2 >= 2 || access.bytes < 4).then_some(Self {
+        Self {
             base,
             limit,
             access,
             value,
             position,
-        })
+        }
     }
 
     fn group(&self) -> (u64, u8) {
@@ -89,7 +89,7 @@ impl Group<'_, '_> {
         let is_lds = members[0].access.space == Space::Lds;
         let mut unpaired: [SmallVec<[Run; 16]>; 2] = Default::default();
         while !members.is_empty() {
-            let (count, access) = if is_scalar {
+            let (count, access) = if is_scalar && members[0].access.align_log2 >= 2 {
                 self.scalar_run(members)
             } else {
                 self.vector_run(members)

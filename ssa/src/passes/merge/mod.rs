@@ -107,8 +107,7 @@ impl Merge {
                     true => u32::MAX,
                     false => self.nearest_conflict(&location).unwrap_or(wall),
                 };
-                self.members
-                    .extend(Member::new(func, value, position, limit));
+                self.members.push(Member::new(func, value, position, limit));
             }
             stores += usize::from(node.op == Op::Store);
             if node.op == Op::Store || op == Op::Store && !access.invariant {
