@@ -1,6 +1,6 @@
 //! Which memory accesses may touch the same bytes.
 
-use crate::{Access, Function, Op, Space, Value};
+use crate::{Access, Function, Op, Space, Ty, Value};
 
 /// The bytes that an access touches.
 #[derive(Clone, Copy)]
@@ -10,6 +10,10 @@ pub(crate) struct Location {
     /// The constant term and the access's offset, wrapped at the address's width.
     pub offset: i64,
     pub access: Access,
+    /// The address's low dword as a pointer, plus an index times a factor, plus a constant. That
+    /// holds even where the index wraps before it is extended.
+    terms: (Value, Value, u32),
+    constant: i32,
 }
 
 impl Location {
@@ -24,10 +28,14 @@ impl Location {
         };
         let unused = 64 - node.ty.bits();
         let offset = (constant.wrapping_add(access.offset as u64) << unused) as i64 >> unused;
+        let (terms, constant) = indexed(func, base).unwrap_or(((base, base, 0), 0));
+        let constant = constant.wrapping_add(offset as i32);
         Self {
             base,
             offset,
             access,
+            terms,
+            constant,
         }
     }
 
@@ -44,10 +52,31 @@ impl Location {
             return false;
         }
         // Comparing low dwords is right for 32-bit addresses, and errs safely for 64-bit ones.
-        let distance = other.offset.wrapping_sub(self.offset) as i32;
-        self.base != other.base
+        let distance = other.constant.wrapping_sub(self.constant);
+        self.terms != other.terms
             || (1 - i32::from(other.access.bytes)..i32::from(self.access.bytes)).contains(&distance)
     }
+}
+
+/// Takes apart `pointer + extend(index + constant) * factor`.
+#[inline]
+fn indexed(func: &Function, address: Value) -> Option<((Value, Value, u32), i32)> {
+    let sum = Some(&func[address]).filter(|sum| (sum.op, sum.ty) == (Op::Iadd, Ty::B64))?;
+    let scaled = &func[sum.arg(1)];
+    let factor = match scaled.op {
+        Op::UmulWide | Op::SmulWide => func.constant(scaled.arg(1))? as u32,
+        Op::Pack => 1,
+        _ => return None,
+    };
+    let index = &func[scaled.arg(0)];
+    let (index, constant) = match (index.op == Op::Iadd).then(|| func.constant(index.arg(1))) {
+        Some(Some(constant)) => (index.arg(0), constant as u32),
+        _ => (scaled.arg(0), 0),
+    };
+    Some((
+        (sum.arg(0), index, factor),
+        constant.wrapping_mul(factor) as i32,
+    ))
 }
 
 /// Whether two accesses may overlap, whatever their addresses.

@@ -204,12 +204,17 @@ impl Optimizer {
         if outcome.removed_block {
             self.cfg.normalize(func)?;
         }
-        let carries = carried::run(func, &self.cfg, &mut self.rewriter);
+        if outcome.removed_branch {
+            self.simplify("removing branches", target, func)?;
+        }
+        let carries = carried::run(func, &self.cfg);
         if carries {
             self.cfg.normalize(func)?;
+            self.slots
+                .run(func, target, &self.cfg, &mut self.rewriter, None);
+            self.simplify("carrying stores", target, func)?;
         }
         if outcome.removed_branch || carries {
-            self.simplify("removing branches", target, func)?;
             self.find_uniformity(target, func);
         }
         Ok(())

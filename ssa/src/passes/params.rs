@@ -57,9 +57,19 @@ pub(super) fn simplify(
             rewriter.touch(param);
         }
         if ty == Ty::B64 && known.fits(32) {
-            narrow_to_dword(b, cfg, rewriter, block, preds, index);
+            let low = add_param(b, cfg, rewriter, param, preds, (Op::Extract, Ty::B32, 0));
+            b.func.nodes[low].known = known;
+            rewriter.replace(param, b.zext64(low));
         } else if ty == Ty::B32 && entering.max <= 1 && is_flag(b.func, cfg, block, preds, index) {
-            narrow_to_boolean(b, cfg, rewriter, block, preds, index);
+            let is_set = add_param(
+                b,
+                cfg,
+                rewriter,
+                param,
+                preds,
+                (Op::Icmp, Ty::BOOL, IntCond::Ne as u64),
+            );
+            rewriter.replace(param, b.bool_to_int(is_set));
         }
     }
 }
@@ -135,60 +145,17 @@ fn is_boolean(func: &Function, cfg: &Cfg, value: Value, assumed: Value, depth: u
     }
 }
 
-fn narrow_to_dword(
-    b: &mut Builder,
-    cfg: &Cfg,
-    rewriter: &mut Rewriter,
-    block: Block,
-    preds: &[Block],
-    index: usize,
-) {
-    let old = b.func.blocks[block].params[index];
-    let new = add_param(
-        b,
-        cfg,
-        rewriter,
-        block,
-        preds,
-        index,
-        (Op::Extract, Ty::B32, 0),
-    );
-    b.func.nodes[new].known = b.known_bits(old);
-    rewriter.replace(old, b.zext64(new));
-}
-
-fn narrow_to_boolean(
-    b: &mut Builder,
-    cfg: &Cfg,
-    rewriter: &mut Rewriter,
-    block: Block,
-    preds: &[Block],
-    index: usize,
-) {
-    let old = b.func.blocks[block].params[index];
-    let new = add_param(
-        b,
-        cfg,
-        rewriter,
-        block,
-        preds,
-        index,
-        (Op::Icmp, Ty::BOOL, IntCond::Ne as u64),
-    );
-    rewriter.replace(old, b.bool_to_int(new));
-}
-
-/// Adds a parameter that receives the arguments of the one at `index`, converted. That one is left
+/// Adds a parameter that receives the arguments of `old`, converted. That one is left
 /// for dead-code removal.
 fn add_param(
     b: &mut Builder,
     cfg: &Cfg,
     rewriter: &mut Rewriter,
-    block: Block,
+    old: Value,
     preds: &[Block],
-    index: usize,
     (op, ty, imm): (Op, Ty, u64),
 ) -> Value {
+    let (block, index) = (b.func[old].block, b.func[old].imm as usize);
     let zero = b.const32(0);
     for &pred in preds {
         let args = [b.func.edge(pred, block).args[index], zero];

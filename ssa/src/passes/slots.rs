@@ -48,6 +48,11 @@ pub(super) struct Slots {
     dwords: usize,
 }
 
+/// The most dwords that one run moves.
+pub(super) fn capacity(cfg: &Cfg) -> usize {
+    MAX_DWORDS.min(MAX_CONTENTS / cfg.order().len())
+}
+
 impl Slots {
     /// Returns whether it moved any slot. Without `uniformity`, it leaves those with a variable index.
     pub fn run(
@@ -67,7 +72,7 @@ impl Slots {
         } else {
             0
         };
-        self.choose(budget, MAX_DWORDS.min(MAX_CONTENTS / cfg.order().len()));
+        self.choose(budget, capacity(cfg));
         if self.dwords == 0 {
             return false;
         }

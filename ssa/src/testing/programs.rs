@@ -109,7 +109,14 @@ impl Generator<'_> {
         let space = self
             .random
             .pick(&[Space::Global, Space::Lds, Space::Private]);
+        // Some addresses are the same in every iteration.
+        let scope = if self.random.below(3) == 0 {
+            std::mem::take(&mut self.scope)
+        } else {
+            Vec::new()
+        };
         let address = self.address(space);
+        self.scope.extend(scope);
         if space != Space::Private && self.random.below(4) == 0 {
             return self.narrow_accesses(space, address);
         }
