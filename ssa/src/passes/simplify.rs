@@ -187,14 +187,22 @@ fn keeps_loops(func: &Function, cfg: &Cfg, from: Block, kept: Block, dropped: Bl
     };
     if cfg.loop_contains(this, kept) {
         const MAX_BLOCKS: usize = 64;
-        let blocks = cfg.loop_blocks(this);
-        let mut edges = blocks
-            .iter()
-            .flat_map(|&block| func.blocks[block].exit.edges());
-        let leaves_only_to = |parent| {
-            blocks.len() <= MAX_BLOCKS && edges.all(|edge| cfg.loop_contains(parent, edge.to))
+        let Some(parent) = cfg[this].parent else {
+            return true;
         };
-        return cfg.loop_contains(this, dropped) || cfg[this].parent.is_none_or(leaves_only_to);
+        // The loop stays in its parent only while an exit leads there. Any may lie behind the
+        // dropped edge, apart from those of the header and the latch.
+        let edges = |&block: &Block| func.blocks[block].exit.edges();
+        let ends = [cfg[this].header, cfg[this].latch];
+        let always_leaves_to_parent = ends
+            .iter()
+            .flat_map(edges)
+            .any(|edge| cfg.loop_contains(parent, edge.to) && !cfg.loop_contains(this, edge.to));
+        let blocks = cfg.loop_blocks(this);
+        let mut all_edges = blocks.iter().flat_map(edges);
+        return always_leaves_to_parent && cfg.loop_contains(this, dropped)
+            || blocks.len() <= MAX_BLOCKS
+                && all_edges.all(|edge| cfg.loop_contains(parent, edge.to));
     }
     cfg.dominates(from, cfg[this].latch)
         && cfg[this]

@@ -123,7 +123,7 @@ impl Group<'_, '_> {
         let mut end = members[0].end();
         for (index, member) in members.iter().enumerate().skip(1) {
             if member.start() > end + MAX_SCALAR_GAP
-                || member.end() > start + 64
+                || member.end().max(end) > start + 64
                 || (member.start() - start) % 4 != 0
             {
                 break;
