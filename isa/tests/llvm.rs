@@ -99,9 +99,7 @@ fn departs_from_llvm_mca(target: Target, op: Op) -> bool {
         Op::v_fma_f64 | Op::v_mul_f64 => {
             !target.has(Feature::Cdna2) && !target.has(Feature::Wave32)
         }
-        Op::v_div_fmas_f32 | Op::v_div_scale_f32 => {
-            target.has(Feature::FastFmaF32) && !target.has(Feature::Cdna2)
-        }
+        Op::v_div_fmas_f32 | Op::v_div_scale_f32 => !target.has(Feature::Cdna2),
         _ => {
             name.starts_with("v_swap")
                 || name.contains("qsad")

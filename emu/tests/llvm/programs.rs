@@ -131,7 +131,11 @@ impl Writer<'_> {
             let shift = self.random.bits() as u32 % (wide.bits / narrow.bits) * narrow.bits;
             value = self.emit(format!("lshr {wide} {value}, {shift}"));
         }
-        let cast = self.resize(wide, narrow);
+        let cast = match self.resize(wide, narrow) {
+            // LLVM 22 folds this into a float instruction's SDWA select, which loses the sign.
+            "sext" if to.float => "zext",
+            cast => cast,
+        };
         value = self.emit(format!("{cast} {wide} {value} to {narrow}"));
         self.emit(format!("bitcast {narrow} {value} to {to}"))
     }
