@@ -326,7 +326,7 @@ impl Module {
                 ErrorKind::Invalid
             },
             FuncId(error.symbol),
-            error.instruction.map(|(inst, _)| inst),
+            error.instruction,
             error.cause,
         )
     }

@@ -244,7 +244,6 @@ impl Program {
     pub(crate) fn error_in(&self, symbol: Symbol, cause: impl Into<String>) -> Error {
         Error {
             symbol,
-            name: self.items[symbol].name.clone(),
             instruction: None,
             cause: cause.into(),
             past_limit: false,
@@ -256,20 +255,8 @@ impl Program {
         let Some((symbol, inst)) = self.locate(loc) else {
             return self.error_in(within, cause);
         };
-        let instruction = self.function(symbol).map(|function| {
-            let text = function.clif.dfg.display_inst(inst).to_string();
-            // Cranelift appends a comment that lists the constant operands.
-            (
-                inst,
-                text.split(';')
-                    .next()
-                    .unwrap_or_default()
-                    .trim_end()
-                    .to_owned(),
-            )
-        });
         Error {
-            instruction,
+            instruction: Some(inst),
             ..self.error_in(symbol, cause)
         }
     }

@@ -248,8 +248,8 @@ fn a_deep_chain_is_inlined_and_still_located() {
     )
     .unwrap_err();
     assert_eq!(error.symbol, last);
-    assert_eq!(
-        error.to_string(),
-        "in %f5000, at `v3 = get_stack_pointer.i64`: frame-pointer queries are not supported"
-    );
+    let dfg = &program.function(last).unwrap().clif.dfg;
+    let opcode = dfg.insts[error.instruction.unwrap()].opcode();
+    assert_eq!(opcode, ir::Opcode::GetStackPointer);
+    assert_eq!(error.cause, "frame-pointer queries are not supported");
 }
