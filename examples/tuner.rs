@@ -1,5 +1,5 @@
-//! What fast compiles are for: generates hundreds of matrix multiplies, discards most of them by
-//! their reports alone, and measures only the few that are left.
+//! What fast compiles are for: generates hundreds of matrix multiplies, prunes and ranks them by
+//! their reports and shapes, and measures only the most promising few.
 
 use std::cmp::Reverse;
 use std::time::Instant;
