@@ -97,6 +97,29 @@ impl Generator<'_> {
         }
     }
 
+    /// `(base - far * stride) + (far + index) * stride`. Neither part need be near the memory,
+    /// positive, or within 32 bits.
+    fn displaced(&mut self, base: Expr, index: Expr, stride: u32) -> Expr {
+        let (ty, signed) = (base.ty, self.random.percent(50));
+        let uniform = self.random.percent(60);
+        let source = self.binding(|binding| binding.ty.is_int() && binding.uniform >= uniform);
+        let far = source.map_or(Expr::constant(I32, -1), |binding| {
+            binding.read().resize(I32, true)
+        });
+        let far = far.with(Bxor, self.integer(32)).with(
+            Band,
+            self.random
+                .pick(&[-256, -256, 0x7fff_ff00, 0xff_ff00, 0xf00]),
+        );
+        let far = self.share(far);
+        let index = far.clone().binary(
+            self.random.pick(&[Iadd, Iadd, Bor]),
+            index.resize(I32, false),
+        );
+        let [back, forth] = [far, index].map(|part| part.resize(ty, signed).with(Imul, stride));
+        base.binary(Isub, back).binary(Iadd, forth)
+    }
+
     /// An index, and a bound of at most `most` that it stays below.
     fn index(&mut self, most: u32) -> (Expr, u32) {
         let usable = |&(counter, bound): &(Binding, u32)| {
@@ -149,10 +172,14 @@ impl Generator<'_> {
                         .resize(address.ty, true);
                     address.binary(Iadd, shifted.with(Imul, stride))
                 }
+                2 | 3 => self.displaced(address, index, stride),
                 _ => self.indexed(address, index, stride),
             };
         }
         offset += (self.random.below(room / unit + 1) * unit) as i32;
+        if self.random.percent(5) {
+            address = self.displaced(address, Expr::constant(I32, 0), 1);
+        }
         let moved = match self.random.below(10) {
             0 | 1 => offset,
             2 => self.random.pick(&BIASES) * self.random.pick(&[1, -1, -1]),
