@@ -44,7 +44,7 @@ impl Generator<'_> {
     }
 
     fn body(&mut self, statements: u32, pressure: u32) {
-        if self.style.memory > 0 && self.random.percent(45) {
+        if self.style.memory > 0 && (self.style.one_array || self.random.percent(35)) {
             self.private_memory();
         }
         for _ in 0..pressure {

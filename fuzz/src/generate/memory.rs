@@ -130,7 +130,10 @@ impl Generator<'_> {
         {
             return (counter.read(), bound);
         }
-        let source = self.binding(|binding| binding.ty.is_int() && binding.ty != I128);
+        let uniform = self.style.one_array && self.style.uniform > 30;
+        let source = self.binding(|binding| {
+            binding.ty.is_int() && binding.ty != I128 && binding.uniform >= uniform
+        });
         let value = source.map_or(Expr::constant(I32, 1), Binding::read);
         let bound = self.random.between(1, most);
         match self.random.below(8) {
@@ -158,7 +161,7 @@ impl Generator<'_> {
             let (index, bound) = self.index(room / stride + 1);
             room -= (bound - 1) * stride;
             let shift = self.random.pick(&[1, 3, -1, -100]);
-            address = match self.random.below(8) {
+            address = match self.random.below(if self.style.one_array { 30 } else { 8 }) {
                 0 => {
                     offset = ((bound - 1) * stride) as i32;
                     let distance = index.resize(address.ty, false).with(Imul, stride);
@@ -177,10 +180,13 @@ impl Generator<'_> {
             };
         }
         offset += (self.random.below(room / unit + 1) * unit) as i32;
-        if self.random.percent(5) {
+        if !self.style.one_array && self.random.percent(5) {
             address = self.displaced(address, Expr::constant(I32, 0), 1);
         }
-        let moved = match self.random.below(10) {
+        let moved = match self
+            .random
+            .below(if self.style.one_array { 40 } else { 10 })
+        {
             0 | 1 => offset,
             2 => self.random.pick(&BIASES) * self.random.pick(&[1, -1, -1]),
             _ => return (address, offset),
@@ -193,7 +199,13 @@ impl Generator<'_> {
         let usable = |pointer: &Pointer| {
             pointer.size >= size && pointer.writable >= writable && pointer.uniform >= uniform
         };
-        self.random.pick_where(&self.scope.pointers, usable)
+        let all = &self.scope.pointers;
+        let latest = all
+            .last()
+            .filter(|pointer| self.style.one_array && usable(pointer));
+        latest
+            .cloned()
+            .or_else(|| self.random.pick_where(all, usable))
     }
 
     /// Where and how to access `count` neighbouring values of a type.
@@ -259,7 +271,10 @@ impl Generator<'_> {
     }
 
     pub fn memory_statement(&mut self) {
-        match self.random.below(20) {
+        match self
+            .random
+            .below(if self.style.one_array { 14 } else { 20 })
+        {
             0..7 => self.neighbours(1, true),
             7..10 => self.neighbours(4, true),
             10..14 => self.neighbours(5, false),
@@ -403,7 +418,7 @@ impl Generator<'_> {
 
     /// Adds a stack slot, or memory from `gpu_alloca`.
     pub fn private_memory(&mut self) {
-        let size = self.random.pick(&[16, WINDOW, WINDOW]);
+        let size = self.random.pick(&[16, WINDOW, WINDOW, 48]);
         let address = if self.random.percent(12) {
             let extra = self.index(40).0.resize(I32, false);
             self.share(
@@ -415,7 +430,7 @@ impl Generator<'_> {
         };
         self.fill(Pointer {
             size,
-            ..Pointer::owned(address, false)
+            ..Pointer::owned(address, self.style.one_array)
         });
     }
 

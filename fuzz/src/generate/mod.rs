@@ -47,6 +47,8 @@ struct Style {
     cooperative: bool,
     /// What atomics on shared cells return is checked.
     tallies: bool,
+    /// Accesses go to one stack slot in plain ways, so that it may be kept in registers.
+    one_array: bool,
     /// A workgroup is one work-item, whose addresses are uniform.
     solitary: bool,
 }
@@ -260,6 +262,7 @@ impl Style {
             constants: random.pick(&[10, 25, 25, 50]),
             depth: random.pick(&[1, 1, 2, 2, 3, 3, 4]),
             tallies: random.percent(50),
+            one_array: random.percent(25),
             solitary: !individual && random.percent(12),
             types,
             individual,
