@@ -100,14 +100,6 @@ impl Cfg {
         self.position[block]
     }
 
-    /// Whether any path leads to the block.
-    #[inline]
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.rpo_index
-            .get(block.index())
-            .is_some_and(|&index| index != UNREACHED)
-    }
-
     /// A reachable block's predecessors. A header's are its preheader, then its latch.
     #[inline]
     pub fn preds(&self, block: Block) -> &[Block] {
@@ -125,11 +117,6 @@ impl Cfg {
     #[inline]
     pub fn dominates(&self, a: Block, b: Block) -> bool {
         self.dominators.dominates(self.index(a), self.index(b))
-    }
-
-    /// The last block that dominates both.
-    pub fn common_dominator(&self, a: Block, b: Block) -> Block {
-        self.rpo[self.dominators.common(self.index(a), self.index(b))]
     }
 
     /// The innermost loop that a block is in.

@@ -87,7 +87,7 @@ impl Display for Function {
 
 impl Function {
     /// One line that defines a value.
-    pub fn show_node(&self, value: Value) -> String {
+    pub(crate) fn show_node(&self, value: Value) -> String {
         let node = &self[value];
         let result = match node.ty {
             Ty::VOID if node.op != Op::Call => String::new(),

@@ -169,7 +169,7 @@ impl Exit {
 
     /// The edges out, to change.
     #[inline]
-    pub fn edges_mut(&mut self) -> &mut [Edge] {
+    pub(crate) fn edges_mut(&mut self) -> &mut [Edge] {
         match self {
             Self::Jump(edge) => std::slice::from_mut(edge),
             Self::Branch(_, edges) => edges,
@@ -190,7 +190,7 @@ impl Exit {
     }
 
     /// Replaces every value that it reads.
-    pub fn map_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
+    pub(crate) fn map_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
         let own = match self {
             Self::Jump(_) => &mut [],
             Self::Branch(condition, _) => std::slice::from_mut(condition),
@@ -300,7 +300,7 @@ impl Function {
     }
 
     /// Appends a parameter to a block.
-    pub fn new_param(&mut self, block: Block, ty: Ty) -> Value {
+    pub(crate) fn new_param(&mut self, block: Block, ty: Ty) -> Value {
         let param = self.new_node(
             Op::Param,
             ty,
@@ -314,7 +314,7 @@ impl Function {
     }
 
     /// Removes the parameters that `keep` refuses, and their arguments in all the predecessors.
-    pub fn retain_params(
+    pub(crate) fn retain_params(
         &mut self,
         block: Block,
         preds: &[Block],
@@ -336,7 +336,7 @@ impl Function {
 
     /// Makes a node. The caller lists it in `block`, unless it is floating.
     #[inline]
-    pub fn new_node(
+    pub(crate) fn new_node(
         &mut self,
         op: Op,
         ty: Ty,
@@ -388,7 +388,7 @@ impl Function {
 
     /// A node's arguments, to change.
     #[inline]
-    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+    pub(crate) fn args_mut(&mut self, value: Value) -> &mut [Value] {
         let node = &mut self.nodes[value];
         let count = node.arg_count as usize;
         if count <= INLINE_ARGS {
@@ -415,7 +415,7 @@ impl Function {
 
     /// As [`Self::edge`], to change.
     #[inline]
-    pub fn edge_mut(&mut self, from: Block, to: Block) -> &mut Edge {
+    pub(crate) fn edge_mut(&mut self, from: Block, to: Block) -> &mut Edge {
         let edges = self.blocks[from].exit.edges_mut();
         &mut edges[usize::from(edges[0].to != to)]
     }
@@ -435,7 +435,7 @@ impl Function {
 
     /// The immediate of an [`Op::Machine`]. Recent equal instructions share one, which lets value
     /// numbering merge them.
-    pub fn intern_machine_op(&mut self, mut op: MachineOp) -> u64 {
+    pub(crate) fn intern_machine_op(&mut self, mut op: MachineOp) -> u64 {
         const SEARCHED: usize = 64;
         // Further results must stay in its block, so it is neither moved nor merged.
         if op.op.info().results().len() > 1 {

@@ -12,6 +12,7 @@ mod display;
 pub mod expand;
 mod fold;
 mod function;
+mod input;
 mod known_bits;
 pub mod math;
 mod op;
@@ -27,10 +28,9 @@ pub use cfg::{Cfg, Loop, LoopData, LoopsTooDeep, MAX_LOOP_DEPTH};
 pub use function::{
     Block, BlockData, Callee, Edge, Exit, Function, Kernel, Node, StackSlot, Ty, Value,
 };
+pub use input::{Input, InputSet};
 pub use known_bits::KnownBits;
-pub use op::{
-    AtomicOp, Effect, FloatCond, Format, Input, InputSet, IntCond, MachineOp, Op, Variation,
-};
+pub use op::{AtomicOp, Effect, FloatCond, Format, IntCond, MachineOp, Op, Variation};
 pub use passes::{OptLevel, Optimizer};
 pub use uniformity::{Home, Uniformity, input_home};
 pub use validate::validate;

@@ -20,7 +20,7 @@ pub enum Op {
     Undef,
     /// A block parameter; its index.
     Param,
-    /// Something that the launch provides; see [`Input`]. Belongs to no block.
+    /// Something that the launch provides; see [`Input`](crate::Input). Belongs to no block.
     Input,
     /// The arguments side by side, lowest first. Each has any number of dwords.
     Pack,
@@ -206,13 +206,13 @@ impl Op {
     }
 
     /// Whether the low byte of its immediate is a [`Format`].
-    pub fn has_format(self) -> bool {
+    pub(crate) fn has_format(self) -> bool {
         (Self::Fadd.code()..=Self::FloatConvert.code()).contains(&self.code())
     }
 
     /// Whether its first two arguments can be exchanged.
     #[inline]
-    pub fn is_commutative(self) -> bool {
+    pub(crate) fn is_commutative(self) -> bool {
         use Op::*;
         matches!(
             self,
@@ -222,7 +222,7 @@ impl Op {
 
     /// Whether its first argument is an address and its immediate an [`Access`](crate::Access).
     #[inline]
-    pub fn is_access(self) -> bool {
+    pub(crate) fn is_access(self) -> bool {
         matches!(
             self,
             Self::Load | Self::Store | Self::Atomic(_) | Self::AtomicCas
@@ -231,7 +231,7 @@ impl Op {
 
     /// Whether it is one of the divisions that are expanded before selection.
     #[inline]
-    pub fn is_division(self) -> bool {
+    pub(crate) fn is_division(self) -> bool {
         matches!(self, Self::Udiv | Self::Sdiv | Self::Urem | Self::Srem)
     }
 }
@@ -382,76 +382,6 @@ pub enum AtomicOp {
     Fmax,
     FaddF16x2,
     FaddBf16x2,
-}
-
-/// Something that the launch provides. A device function gets it from its caller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Input {
-    /// The kernel's arguments. Kernels only.
-    KernargPtr,
-    /// The hidden arguments.
-    ImplicitArgPtr,
-    DispatchPtr,
-    QueuePtr,
-    DispatchId,
-    WorkgroupIdX,
-    WorkgroupIdY,
-    WorkgroupIdZ,
-    WorkitemIdX,
-    WorkitemIdY,
-    WorkitemIdZ,
-    /// The lane's number in its wave.
-    LaneId,
-    /// The high dword of flat addresses in LDS, on targets with aperture registers.
-    LdsAperture,
-    /// The high dword of flat addresses in private memory, likewise.
-    PrivateAperture,
-}
-
-impl Input {
-    /// Every input, in the order of their immediates.
-    pub const ALL: [Self; 14] = [
-        Self::KernargPtr,
-        Self::ImplicitArgPtr,
-        Self::DispatchPtr,
-        Self::QueuePtr,
-        Self::DispatchId,
-        Self::WorkgroupIdX,
-        Self::WorkgroupIdY,
-        Self::WorkgroupIdZ,
-        Self::WorkitemIdX,
-        Self::WorkitemIdY,
-        Self::WorkitemIdZ,
-        Self::LaneId,
-        Self::LdsAperture,
-        Self::PrivateAperture,
-    ];
-
-    /// Its width.
-    pub fn dwords(self) -> u8 {
-        if self as u8 <= Self::DispatchId as u8 {
-            2
-        } else {
-            1
-        }
-    }
-}
-
-/// A set of [`Input`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct InputSet(pub u16);
-
-impl InputSet {
-    /// Adds an input.
-    pub fn insert(&mut self, input: Input) {
-        self.0 |= 1 << input as u16;
-    }
-
-    /// Whether the set has the input.
-    pub fn contains(self, input: Input) -> bool {
-        self.0 & 1 << input as u16 != 0
-    }
 }
 
 /// What keeps an operation in its place.

@@ -7,13 +7,6 @@ use super::combine::Operation;
 use super::{Call, Lowered, scan};
 use crate::translate::Translator;
 
-const WORKITEM_ID: [Input; 3] = [Input::WorkitemIdX, Input::WorkitemIdY, Input::WorkitemIdZ];
-const WORKGROUP_ID: [Input; 3] = [
-    Input::WorkgroupIdX,
-    Input::WorkgroupIdY,
-    Input::WorkgroupIdZ,
-];
-
 /// What [`wave_id`] reads.
 pub(super) const WAVE_ID_INPUTS: &[Input] = &[
     Input::ImplicitArgPtr,
@@ -51,13 +44,13 @@ pub(super) fn workgroup_count(t: &mut Translator, axis: usize) -> Value {
 
 /// `outer * size + id`, for the workgroup's size and the work-item's id along the axis.
 fn step_in(t: &mut Translator, outer: Value, axis: usize) -> Value {
-    let (size, id) = (workgroup_size(t, axis), t.b.input(WORKITEM_ID[axis]));
+    let (size, id) = (workgroup_size(t, axis), t.b.input(Input::WORKITEM_ID[axis]));
     let start = t.b.imul(outer, size);
     t.b.iadd(start, id)
 }
 
 pub(super) fn global_id(t: &mut Translator, axis: usize) -> Value {
-    let group = t.b.input(WORKGROUP_ID[axis]);
+    let group = t.b.input(Input::WORKGROUP_ID[axis]);
     step_in(t, group, axis)
 }
 

@@ -2,21 +2,11 @@
 
 use smallvec::smallvec;
 
+use wavelift_testing::Random;
+
 use super::irreducible::floating;
 use super::*;
 use crate::{Edge, Exit, IntCond, Op, Ty, Value};
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6364136223846793005)
-            .wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound
-    }
-}
 
 /// Each block but the entry takes the number of the block before it. Conditions are `Undef`.
 fn random_graph(random: &mut Random) -> Function {

@@ -97,11 +97,6 @@ impl Optimizer {
         Ok(())
     }
 
-    /// The analysis of the function that [`Self::run`] last left.
-    pub fn cfg(&self) -> &Cfg {
-        &self.cfg
-    }
-
     fn optimize(&mut self, target: Target, func: &mut Function) -> Done {
         // Unrolling and slots can make a divisor constant, so divisions wait for them.
         let has_loops = self.cfg.loops().len() != 0;

@@ -1,8 +1,9 @@
 //! Builds random expressions twice, through the builder and as plain arithmetic, and compares.
 
 use wavelift_isa::Target;
+use wavelift_testing::Random;
 
-use super::{Random, apply, random_shape};
+use super::{apply, random_number, random_shape};
 use crate::{Block, Builder, Function, Op, Ty, Value};
 
 const SAMPLES: usize = 12;
@@ -27,13 +28,13 @@ impl Trial<'_> {
         let recent: Vec<_> = recent.take(3).copied().collect();
         match self.random.below(8) {
             0..=2 => {
-                let bits = self.random.number(ty);
+                let bits = random_number(&mut self.random, ty);
                 (self.b.const_of(ty, bits), [bits; SAMPLES])
             }
             3.. if !recent.is_empty() && self.random.below(8) != 0 => self.random.pick(&recent),
             _ => {
                 self.run_new_nodes();
-                let samples = std::array::from_fn(|_| self.random.number(ty));
+                let samples = std::array::from_fn(|_| random_number(&mut self.random, ty));
                 let param = self.b.param(Block::ENTRY, ty);
                 self.computed.push(samples);
                 self.built.push((param, samples));

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 use wavelift_isa::Traits;
+use wavelift_testing::Random;
 
-use super::{Random, apply};
+use super::apply;
 use crate::{Block, Effect, Exit, Function, Input, Op, Space, Ty, Value};
 
 /// The bytes written, by space and address.
@@ -31,7 +32,7 @@ pub fn run(func: &Function, seed: u64) -> Memory {
         let bits = match node.op {
             Op::Input if node.imm == Input::KernargPtr as u64 => 0x7000_0000_0000,
             Op::Input => {
-                [random.next() % (node.known.max + 1), node.known.max][(seed % 2) as usize]
+                [random.bits() % (node.known.max + 1), node.known.max][(seed % 2) as usize]
             }
             _ => node.imm,
         };
@@ -182,7 +183,7 @@ impl Interpreter<'_> {
             );
             return Vec::new();
         }
-        let initial = |address| Random(self.seed ^ address).next() as u8;
+        let initial = |address| Random(self.seed ^ address).bits() as u8;
         let loaded: Vec<_> = keys
             .map(|key| self.memory.get(&key).copied().unwrap_or(initial(key.1)))
             .collect();

@@ -4,48 +4,28 @@ mod folding;
 mod interpreter;
 mod programs;
 
+use wavelift_testing::Random;
+
 use crate::fold::evaluate;
 use crate::{Op, Ty};
 
-struct Random(u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self
-            .0
-            .wrapping_mul(0x5851_f42d_4c95_7f2d)
-            .wrapping_add(0x1405_7b7e_f767_814f);
-        (self.0 ^ self.0 >> 31)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .rotate_left(32)
-    }
-
-    fn below(&mut self, bound: usize) -> usize {
-        (self.next() % bound as u64) as usize
-    }
-
-    fn pick<T: Copy>(&mut self, from: &[T]) -> T {
-        from[self.below(from.len())]
-    }
-
-    /// Mostly the numbers that rules look for.
-    fn number(&mut self, ty: Ty) -> u64 {
-        let bit = 1u64 << self.pick(&[0, 1, 2, 4, 7, 8, 15, 16, 24, 31, 32, 63]);
-        let count = self.pick(&[0, 1, 2, 8, 16, 24, 31, 32, 33, 63]);
-        let any = self.next();
-        self.pick(&[
-            0,
-            1,
-            count,
-            count,
-            bit,
-            bit - 1,
-            !(bit - 1),
-            !0,
-            any,
-            any >> count,
-        ]) & ty.mask()
-    }
+/// Mostly the numbers that rules look for.
+fn random_number(random: &mut Random, ty: Ty) -> u64 {
+    let bit = 1u64 << random.pick(&[0, 1, 2, 4, 7, 8, 15, 16, 24, 31, 32, 63]);
+    let count = random.pick(&[0, 1, 2, 8, 16, 24, 31, 32, 33, 63]);
+    let any = random.bits();
+    random.pick(&[
+        0,
+        1,
+        count,
+        count,
+        bit,
+        bit - 1,
+        !(bit - 1),
+        !0,
+        any,
+        any >> count,
+    ]) & ty.mask()
 }
 
 /// One sample of an operation, or `None` for a division by zero.

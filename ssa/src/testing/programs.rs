@@ -1,8 +1,9 @@
 //! Random programs of the shapes that the passes look for must store the same once optimised.
 
 use wavelift_isa::Target;
+use wavelift_testing::Random;
 
-use super::{Random, interpreter, random_shape};
+use super::{interpreter, random_number, random_shape};
 use crate::{
     Access, Builder, Function, Input, IntCond, Kernel, OptLevel, Optimizer, Space, StackSlot, Ty,
     Value,
@@ -36,8 +37,11 @@ impl Generator<'_> {
                 let (a, b) = (self.value(Ty::B32), self.value(Ty::B32));
                 let first = self
                     .b
-                    .icmp(IntCond::from_bits(self.random.next() % 10), a, b);
-                let (condition, end) = (self.random.next() % 10, self.random.number(Ty::B32));
+                    .icmp(IntCond::from_bits(self.random.bits() % 10), a, b);
+                let (condition, end) = (
+                    self.random.bits() % 10,
+                    random_number(&mut self.random, Ty::B32),
+                );
                 let second = self.b.icmp_imm(IntCond::from_bits(condition), a, end);
                 let tests = [
                     first,
@@ -47,7 +51,9 @@ impl Generator<'_> {
                 ];
                 self.random.pick(&tests)
             }
-            _ if self.random.below(2) == 0 => self.b.const_of(ty, self.random.number(ty)),
+            _ if self.random.below(2) == 0 => {
+                self.b.const_of(ty, random_number(&mut self.random, ty))
+            }
             Ty::B32 => {
                 let input = self.random.pick(&[Input::WorkitemIdX, Input::WorkgroupIdX]);
                 self.b.input(input)
@@ -224,7 +230,7 @@ impl Generator<'_> {
         let (step, any) = (self.random.pick(&[1, 1, 3]), self.value(ty));
         let trips = [
             self.b.and_imm(any, self.random.pick(&[3, 3, 3, 7])),
-            self.b.const_of(ty, 1 + self.random.next() % 3),
+            self.b.const_of(ty, 1 + self.random.bits() % 3),
         ];
         let distance = self.b.imul_imm(self.random.pick(&trips), step);
         let (low, high) = (
