@@ -135,7 +135,7 @@ impl Generator<'_> {
             let bytes = self.random.pick(&[4, 4, 4, 4, 4, 8, 1]);
             let offset = self
                 .random
-                .below(if space == Space::Private { 2 } else { 5 }) as i32
+                .below(if space == Space::Private { 2 } else { 5 })
                 * stride;
             let access = Access {
                 offset,
