@@ -4,7 +4,6 @@ use cranelift_codegen::dominator_tree::DominatorTree;
 use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::flowgraph::ControlFlowGraph;
 use cranelift_codegen::ir::{Block, Function, Type};
-use cranelift_codegen::loop_analysis::LoopAnalysis;
 
 use super::bits::signed;
 
@@ -26,18 +25,25 @@ impl Nesting {
     pub fn new(function: &Function) -> Self {
         let graph = ControlFlowGraph::with_function(function);
         let tree = DominatorTree::with_function(function, &graph);
-        let mut loops = LoopAnalysis::new();
-        loops.compute(function, &graph, &tree);
+        // Cranelift's `LoopAnalysis` allocates without end on some of these graphs.
         let mut nesting = Self::default();
-        for (place, &block) in (0..).zip(tree.cfg_postorder().iter().rev()) {
-            nesting.places[block] = place;
-            let around = std::iter::successors(loops.innermost_loop(block), |&inner| {
-                loops.loop_parent(inner)
-            });
-            nesting.headers[block] = around
-                .map(|each| nesting.places[loops.loop_header(each)])
+        let predecessors = |block| {
+            graph
+                .pred_iter(block)
+                .map(|edge| edge.block)
+                .filter(|&from| tree.is_reachable(from))
+        };
+        for (place, &header) in (0..).zip(tree.cfg_postorder().iter().rev()) {
+            nesting.places[header] = place;
+            let mut inside: Vec<_> = predecessors(header)
+                .filter(|&latch| tree.block_dominates(header, latch))
                 .collect();
-            nesting.headers[block].reverse();
+            while let Some(block) = inside.pop() {
+                if nesting.headers[block].last() != Some(&place) {
+                    nesting.headers[block].push(place);
+                    inside.extend(predecessors(block).filter(|_| block != header));
+                }
+            }
         }
         nesting
     }
