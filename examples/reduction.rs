@@ -12,26 +12,12 @@ const MOST_WAVES: u32 = BLOCK / 32;
 
 fn build() -> Result<Module, wavelift::Error> {
     let mut module = Module::new();
-    let total = module.add_data(
-        "total",
-        Data {
-            writable: true,
-            size: 8,
-            align: 8,
-            bytes: Vec::new(),
-        },
-    )?;
-    let partial_sums = module.add_lds(
-        "partial_sums",
-        Lds {
-            size: Some(8 * MOST_WAVES),
-            align: 8,
-        },
-    )?;
-    let attributes = KernelAttributes {
-        workgroup_size: Some([BLOCK, 1, 1]),
-        ..KernelAttributes::default()
-    };
+    let total =
+        module.add_data("total", Data { writable: true, size: 8, align: 8, bytes: Vec::new() })?;
+    let partial_sums =
+        module.add_lds("partial_sums", Lds { size: Some(8 * MOST_WAVES), align: 8 })?;
+    let attributes =
+        KernelAttributes { workgroup_size: Some([BLOCK, 1, 1]), ..KernelAttributes::default() };
     module.build_kernel("sum", [I64, I32], attributes, |b, [values, count]| {
         let (zero, sum) = (b.ins().iconst(I64, 0), b.declare_var(I64));
         b.def_var(sum, zero);
@@ -49,9 +35,7 @@ fn build() -> Result<Module, wavelift::Error> {
         let (partial_sums, wave) = (b.address_of(partial_sums), b.gpu().wave_id());
         let lane = b.gpu().lane_id();
         let leads_wave = b.ins().icmp_imm_u(IntCC::Equal, lane, 0);
-        b.if_then(leads_wave, |b| {
-            b.gpu().store_element(of_wave, partial_sums, wave)
-        });
+        b.if_then(leads_wave, |b| b.gpu().store_element(of_wave, partial_sums, wave));
         b.gpu().barrier();
 
         let (item, waves) = (b.gpu().workitem_id(Axis::X), b.gpu().num_waves());
@@ -61,13 +45,7 @@ fn build() -> Result<Module, wavelift::Error> {
             let of_workgroup = b.gpu().wave_reduce(Reduction::Add, partial_sum);
             b.if_then(leads_wave, |b| {
                 let total = b.address_of(total);
-                b.gpu().atomic(
-                    Atomic::Add,
-                    total,
-                    of_workgroup,
-                    Order::Relaxed,
-                    Scope::Device,
-                );
+                b.gpu().atomic(Atomic::Add, total, of_workgroup, Order::Relaxed, Scope::Device);
             });
         });
     })?;
@@ -75,16 +53,12 @@ fn build() -> Result<Module, wavelift::Error> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let values: Vec<u32> = (0..1_000_003u32)
-        .map(|i| i.wrapping_mul(2_654_435_761))
-        .collect();
+    let values: Vec<u32> = (0..1_000_003u32).map(|i| i.wrapping_mul(2_654_435_761)).collect();
 
     let device = Device::open()?;
     let program = device.compile(&build()?)?;
     let launch = Launch::new([64, 1, 1], [BLOCK, 1, 1]);
-    program
-        .kernel("sum")?
-        .launch(launch, &[&device.upload(&values)?, &(values.len() as u32)])?;
+    program.kernel("sum")?.launch(launch, &[&device.upload(&values)?, &(values.len() as u32)])?;
     let total = program.global::<u64>("total")?.to_vec()?[0];
 
     println!("{} values sum to {total} on {device}", values.len());

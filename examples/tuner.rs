@@ -29,12 +29,7 @@ impl Variant {
         for block in [[8, 8], [16, 4], [16, 8], [16, 16]] {
             for columns in [2, 4, 8, 16] {
                 for rows in [1, 2, 4, 8] {
-                    all.extend([1, 2, 4, 8].map(|depth| Self {
-                        block,
-                        columns,
-                        rows,
-                        depth,
-                    }));
+                    all.extend([1, 2, 4, 8].map(|depth| Self { block, columns, rows, depth }));
                 }
             }
         }
@@ -53,25 +48,14 @@ impl Variant {
 
     /// Ranks by multiply-adds for each value read from LDS, and then for each barrier.
     fn promise(self) -> (u32, u32) {
-        (
-            100 * self.rows * self.columns / (self.rows + self.columns),
-            self.depth,
-        )
+        (100 * self.rows * self.columns / (self.rows + self.columns), self.depth)
     }
 
     fn module(self) -> Result<Module, wavelift::Error> {
-        let Self {
-            block,
-            columns,
-            rows,
-            depth,
-        } = self;
+        let Self { block, columns, rows, depth } = self;
         let [width, height] = self.tile();
         let mut module = Module::new();
-        let floats = |count: u32| Lds {
-            size: Some(4 * count),
-            align: 16,
-        };
+        let floats = |count: u32| Lds { size: Some(4 * count), align: 16 };
         let left_tile = module.add_lds("left_tile", floats(height * depth))?;
         let right_tile = module.add_lds("right_tile", floats(depth * width))?;
         let attributes = KernelAttributes {
@@ -100,15 +84,12 @@ impl Variant {
                 let own_columns = scale_add(b, x, 4 * columns, right_tile);
                 for k in 0..depth {
                     let mut load = |base, index: u32| {
-                        b.ins()
-                            .load(F32, MemFlagsData::trusted(), base, 4 * index as i32)
+                        b.ins().load(F32, MemFlagsData::trusted(), base, 4 * index as i32)
                     };
-                    let lefts: Vec<_> = (0..rows)
-                        .map(|row| load(own_rows, row * depth + k))
-                        .collect();
-                    let rights: Vec<_> = (0..columns)
-                        .map(|column| load(own_columns, k * width + column))
-                        .collect();
+                    let lefts: Vec<_> =
+                        (0..rows).map(|row| load(own_rows, row * depth + k)).collect();
+                    let rights: Vec<_> =
+                        (0..columns).map(|column| load(own_columns, k * width + column)).collect();
                     for (&left, sums) in lefts.iter().zip(sums.chunks(rights.len())) {
                         for (&right, &sum) in rights.iter().zip(sums) {
                             let before = b.use_var(sum);
@@ -126,8 +107,7 @@ impl Variant {
             let corner = b.gpu().element_address(F32, out, corner);
             for (index, &sum) in (0..).zip(&sums) {
                 let (sum, offset) = (b.use_var(sum), 4 * (index / columns * N + index % columns));
-                b.ins()
-                    .store(MemFlagsData::trusted(), sum, corner, offset as i32);
+                b.ins().store(MemFlagsData::trusted(), sum, corner, offset as i32);
             }
         })?;
         Ok(module)
@@ -169,10 +149,7 @@ fn measure(
 ) -> Result<u64, RunError> {
     let device = out.device();
     if device.is_emulator() {
-        let options = emulator::Options {
-            timing: true,
-            ..emulator::Options::default()
-        };
+        let options = emulator::Options { timing: true, ..emulator::Options::default() };
         let statistics = kernel.emulate(launch, &[left, right, out], options)?;
         return Ok(statistics.cycles.expect("timing was asked for"));
     }
@@ -202,48 +179,28 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let most_waves = kept.iter().map(|(_, report, _)| report.occupancy).max();
     let enough_waves = most_waves.unwrap_or(0) * 3 / 4;
     kept.retain(|(_, report, _)| report.scratch_bytes == 0 && report.occupancy >= enough_waves);
-    println!(
-        "{} need no scratch and keep {enough_waves} waves in flight.",
-        kept.len()
-    );
+    println!("{} need no scratch and keep {enough_waves} waves in flight.", kept.len());
     kept.sort_by_key(|(variant, report, _)| Reverse((variant.promise(), report.occupancy)));
 
     // Small integers keep every sum exact, in any order.
     let n = N as usize;
     let [left, right] =
         [7, 11].map(|period| Vec::from_iter((0..n * n).map(|i| (i % period) as f32)));
-    let element = |i: usize| {
-        (0..n)
-            .map(|k| left[i / n * n + k] * right[k * n + i % n])
-            .sum()
-    };
+    let element = |i: usize| (0..n).map(|k| left[i / n * n + k] * right[k * n + i % n]).sum();
     let expected: Vec<f32> = (0..n * n).map(element).collect();
     let (left, right) = (device.upload(&left)?, device.upload(&right)?);
 
-    let unit = if device.is_emulator() {
-        "modelled cycles"
-    } else {
-        "ns"
-    };
+    let unit = if device.is_emulator() { "modelled cycles" } else { "ns" };
     let mut costs = Vec::new();
     for (variant, report, compiled) in kept.iter().take(FINALISTS) {
         let kernel = device.load(compiled.bytes())?.kernel("multiply")?;
         let out = device.upload(&vec![f32::NAN; n * n])?;
         let cost = measure(&kernel, variant.launch(), [&left, &right, &out])?;
-        assert!(
-            out.to_vec()? == expected,
-            "{variant:?} gives a wrong product"
-        );
-        println!(
-            "{variant:?}: {} VGPRs, {} waves, {cost} {unit}",
-            report.vgprs, report.occupancy
-        );
+        assert!(out.to_vec()? == expected, "{variant:?} gives a wrong product");
+        println!("{variant:?}: {} VGPRs, {} waves, {cost} {unit}", report.vgprs, report.occupancy);
         costs.push((cost, variant));
     }
-    let (_, best) = costs
-        .iter()
-        .min_by_key(|(cost, _)| cost)
-        .ok_or("no variant is left")?;
+    let (_, best) = costs.iter().min_by_key(|(cost, _)| cost).ok_or("no variant is left")?;
     println!("The best is {best:?}.");
     Ok(())
 }

@@ -9,9 +9,8 @@ const RULES: [&str; 3] = ["terms", "scalar", "vector"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut files = RULES
-        .map(|name| PathBuf::from(format!("src/select/rules/{name}.isle")))
-        .to_vec();
+    let mut files =
+        RULES.map(|name| PathBuf::from(format!("src/select/rules/{name}.isle"))).to_vec();
 
     // `$v_add_f32` names a row of the instruction table, and needs no declaration of its own.
     let mut instructions = BTreeSet::new();

@@ -58,35 +58,23 @@ pub fn unbundle(file: &[u8]) -> Result<Vec<&[u8]>, Error> {
         return Ok(vec![file]);
     };
     match entries(file, table) {
-        None => Err(Error::new(
-            ErrorKind::Invalid,
-            "the offload bundle is truncated or corrupt",
-        )),
-        Some(objects) if objects.is_empty() => Err(Error::new(
-            ErrorKind::Invalid,
-            "the offload bundle holds no AMDGPU code",
-        )),
+        None => Err(Error::new(ErrorKind::Invalid, "the offload bundle is truncated or corrupt")),
+        Some(objects) if objects.is_empty() => {
+            Err(Error::new(ErrorKind::Invalid, "the offload bundle holds no AMDGPU code"))
+        }
         Some(objects) => Ok(objects),
     }
 }
 
 fn entries<'a>(file: &'a [u8], mut table: &[u8]) -> Option<Vec<&'a [u8]>> {
     fn number(table: &mut &[u8]) -> Option<usize> {
-        u64::from_le_bytes(table.split_off(..8)?.try_into().ok()?)
-            .try_into()
-            .ok()
+        u64::from_le_bytes(table.split_off(..8)?.try_into().ok()?).try_into().ok()
     }
     let mut objects = Vec::new();
     for _ in 0..number(&mut table)? {
-        let (offset, size, id_length) = (
-            number(&mut table)?,
-            number(&mut table)?,
-            number(&mut table)?,
-        );
-        if str::from_utf8(table.split_off(..id_length)?)
-            .ok()?
-            .contains("-amdgcn-")
-        {
+        let (offset, size, id_length) =
+            (number(&mut table)?, number(&mut table)?, number(&mut table)?);
+        if str::from_utf8(table.split_off(..id_length)?).ok()?.contains("-amdgcn-") {
             objects.push(file.get(offset..)?.get(..size)?);
         }
     }

@@ -61,22 +61,14 @@ impl Compiled {
 
     /// What each kernel needs, in the order of their definitions.
     pub fn kernels(&self) -> impl ExactSizeIterator<Item = KernelReport> {
-        self.kernels
-            .iter()
-            .map(|kernel| KernelReport::new(self.target, kernel))
+        self.kernels.iter().map(|kernel| KernelReport::new(self.target, kernel))
     }
 
     /// What the instruction at an address of the code object came from. `module` is the one that
     /// was compiled.
     pub fn site(&self, module: &Module, address: u64) -> Option<Site> {
-        let after = self
-            .functions
-            .partition_point(|function| function.address <= address);
-        let CompiledFunction {
-            symbol,
-            address: start,
-            code,
-        } = self.functions[..after].last()?;
+        let after = self.functions.partition_point(|function| function.address <= address);
+        let CompiledFunction { symbol, address: start, code } = self.functions[..after].last()?;
         let offset = u32::try_from(address - start)
             .ok()
             .filter(|&offset| (offset as usize) < code.bytes.len())?;
@@ -84,10 +76,7 @@ impl Compiled {
         Some(Site {
             function: FuncId(origin.map_or(*symbol, |(function, _)| function)),
             inst: origin.map(|(_, inst)| inst),
-            trap: code
-                .trap_at(offset)
-                .and_then(std::num::NonZeroU8::new)
-                .map(TrapCode::from_raw),
+            trap: code.trap_at(offset).and_then(std::num::NonZeroU8::new).map(TrapCode::from_raw),
         })
     }
 }

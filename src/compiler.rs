@@ -64,11 +64,8 @@ impl Compiler {
 
     /// The text that [`Options::dump_after`] asked the last compilation for, even if it failed.
     pub fn dumps(&self) -> impl Iterator<Item = &Dump> {
-        let mut dumps: Vec<_> = self
-            .pipelines
-            .iter()
-            .flat_map(|pipeline| &pipeline.dumps)
-            .collect();
+        let mut dumps: Vec<_> =
+            self.pipelines.iter().flat_map(|pipeline| &pipeline.dumps).collect();
         dumps.sort_by_key(|(symbol, _)| *symbol);
         dumps.into_iter().map(|(_, dump)| dump)
     }
@@ -76,9 +73,7 @@ impl Compiler {
     /// Where the last compilation's time went, if [`Options::time_passes`] was set.
     pub fn pass_times(&self) -> PassTimes {
         let mut times = self.stopwatch.times;
-        self.pipelines
-            .iter()
-            .for_each(|pipeline| times += pipeline.stopwatch.times);
+        self.pipelines.iter().for_each(|pipeline| times += pipeline.stopwatch.times);
         times
     }
 
@@ -136,11 +131,7 @@ fn compile_functions(
     analysis: &Analysis,
     options: &Options,
 ) -> Result<Vec<Output>, Error> {
-    let heights = if analysis.functions().len() > 1 {
-        analysis.call_heights()
-    } else {
-        vec![0]
-    };
+    let heights = if analysis.functions().len() > 1 { analysis.call_heights() } else { vec![0] };
     let mut order: Vec<_> = heights
         .into_iter()
         .map(|height| height.min(ROUNDS - 1))
@@ -154,23 +145,13 @@ fn compile_functions(
         let compiled =
             parallel::try_map(&mut pipelines[..workers], round.len(), |pipeline, index| {
                 let (_, (place, symbol)) = round[index];
-                let job = Job {
-                    module,
-                    analysis,
-                    options,
-                    symbol,
-                    clobbers: &clobbers,
-                };
+                let job = Job { module, analysis, options, symbol, clobbers: &clobbers };
                 let outcome = catch_panic(|| pipeline.compile(&job))
                     .unwrap_or_else(|panic| Err(job.bug(panic)));
                 // A pass that stopped half way may not have left its memory fit for the next function.
-                outcome
-                    .map(|output| (place, output))
-                    .inspect_err(|_| pipeline.reset())
+                outcome.map(|output| (place, output)).inspect_err(|_| pipeline.reset())
             })?;
-        compiled
-            .iter()
-            .for_each(|(_, output)| clobbers[output.symbol] = output.clobbers);
+        compiled.iter().for_each(|(_, output)| clobbers[output.symbol] = output.clobbers);
         outputs.extend(compiled);
     }
     outputs.sort_unstable_by_key(|&(place, _)| place);
@@ -205,10 +186,8 @@ fn analyze<'m>(
     target: Target,
     options: &Options,
 ) -> Result<Analysis<'m>, Error> {
-    let choices = AnalysisOptions {
-        inline: options.optimizes(),
-        export_device_functions: options.exports(),
-    };
+    let choices =
+        AnalysisOptions { inline: options.optimizes(), export_device_functions: options.exports() };
     let analysis = Analysis::new(&module.program, target, choices)
         .map_err(|error| module.lowering_error(error))?;
     match analysis.imports().first() {

@@ -48,21 +48,13 @@ impl Location {
     pub(crate) fn new(file: &str, text: &str, line: Option<u32>) -> Self {
         const MOST_SHOWN: usize = 160;
         let line = line.map(|number| {
-            let whole = text
-                .lines()
-                .nth(number.saturating_sub(1) as usize)
-                .unwrap_or_default()
-                .trim();
-            let shown = whole
-                .chars()
-                .take(MOST_SHOWN)
-                .map(|c| if c.is_control() { ' ' } else { c });
+            let whole =
+                text.lines().nth(number.saturating_sub(1) as usize).unwrap_or_default().trim();
+            let shown =
+                whole.chars().take(MOST_SHOWN).map(|c| if c.is_control() { ' ' } else { c });
             (number, shown.collect())
         });
-        Self {
-            file: file.to_owned(),
-            line,
-        }
+        Self { file: file.to_owned(), line }
     }
 }
 
@@ -166,9 +158,8 @@ pub fn silence_caught_panics() {
     panic::set_hook(Box::new(move |info| {
         if CATCHING.get() && std::env::var_os("RUST_BACKTRACE").is_none_or(|style| style != "full")
         {
-            let site = info
-                .location()
-                .filter(|site| std::path::Path::new(site.file()).is_relative());
+            let site =
+                info.location().filter(|site| std::path::Path::new(site.file()).is_relative());
             PANIC_SITE.set(site.map(|site| format!(" (at {site})")).unwrap_or_default());
         } else {
             previous(info);

@@ -11,10 +11,7 @@ use std::{fs, process};
 pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     static WRITES: AtomicU32 = AtomicU32::new(0);
     let existing = fs::metadata(path).ok();
-    if existing
-        .as_ref()
-        .is_some_and(|existing| !existing.is_file())
-    {
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());

@@ -21,10 +21,7 @@ pub(crate) fn link(
 ) -> Result<Compiled, Error> {
     let target = analysis.target();
     let kernels = kernels(module, analysis, &outputs)?;
-    let source = Source {
-        module,
-        shows_text: options.format == Format::Listing,
-    };
+    let source = Source { module, shows_text: options.format == Format::Listing };
     let unit = Unit {
         target,
         version: version(module, target, options)?,
@@ -35,48 +32,29 @@ pub(crate) fn link(
     let object = match options.format {
         Format::Loadable => emit::loadable(&unit),
         Format::Relocatable => emit::relocatable(&unit),
-        Format::Assembly | Format::Listing => Ok(emit::Object {
-            bytes: emit::assembly(&unit).into_bytes(),
-            addresses: Vec::new(),
-        }),
+        Format::Assembly | Format::Listing => {
+            Ok(emit::Object { bytes: emit::assembly(&unit).into_bytes(), addresses: Vec::new() })
+        }
     };
     let emit::Object { bytes, addresses } =
         object.map_err(|error| module.error(ErrorKind::Limit, error.to_string()))?;
     let placed = |Output { symbol, code, .. }| {
-        Some(CompiledFunction {
-            symbol,
-            address: *addresses.get(symbol.index())?,
-            code,
-        })
+        Some(CompiledFunction { symbol, address: *addresses.get(symbol.index())?, code })
     };
     let mut functions: Vec<_> = outputs.into_iter().filter_map(placed).collect();
     functions.sort_by_key(|function| function.address);
-    Ok(Compiled {
-        target,
-        format: options.format,
-        bytes,
-        kernels,
-        functions,
-    })
+    Ok(Compiled { target, format: options.format, bytes, kernels, functions })
 }
 
 fn version(module: &Module, target: Target, options: &Options) -> Result<CodeObjectVersion, Error> {
-    let least = if target.processor().is_generic() {
-        CodeObjectVersion::V6
-    } else {
-        CodeObjectVersion::V5
-    };
+    let least =
+        if target.processor().is_generic() { CodeObjectVersion::V6 } else { CodeObjectVersion::V5 };
     // A linker refuses to mix versions, and Clang's objects are version 6 by default.
-    let usual = if options.format == Format::Relocatable {
-        CodeObjectVersion::V6
-    } else {
-        least
-    };
+    let usual = if options.format == Format::Relocatable { CodeObjectVersion::V6 } else { least };
     match options.version.unwrap_or(usual) {
-        version if version < least => Err(module.error(
-            ErrorKind::Invalid,
-            format!("{target} needs code object version 6"),
-        )),
+        version if version < least => {
+            Err(module.error(ErrorKind::Invalid, format!("{target} needs code object version 6")))
+        }
         version => Ok(version),
     }
 }
@@ -88,18 +66,10 @@ fn kernels(
 ) -> Result<Vec<CompiledKernel>, Error> {
     let target = analysis.target();
     let mut own = vec![Usage::default(); module.program.items().len()];
-    outputs
-        .iter()
-        .for_each(|output| own[output.symbol.index()] = output.code.usage);
+    outputs.iter().for_each(|output| own[output.symbol.index()] = output.code.usage);
     let totals = analysis.total_usage(|symbol| own[symbol.index()], foreign_usage(target));
     let mut kernels = Vec::new();
-    for (
-        &Output {
-            symbol, ref code, ..
-        },
-        usage,
-    ) in outputs.iter().zip(totals)
-    {
+    for (&Output { symbol, ref code, .. }, usage) in outputs.iter().zip(totals) {
         let Some(layout) = analysis.kernel(symbol) else {
             continue;
         };
@@ -139,9 +109,7 @@ fn describe(layout: &KernelLayout, settings: Settings, usage: Usage) -> emit::Ke
     });
     emit::Kernel {
         arguments: arguments.collect(),
-        hidden_arguments: layout
-            .uses_hidden_arguments
-            .then_some(layout.hidden_arguments_offset),
+        hidden_arguments: layout.uses_hidden_arguments.then_some(layout.hidden_arguments_offset),
         kernarg_size: layout.kernarg_size,
         kernarg_align: layout.kernarg_align,
         usage,
@@ -173,27 +141,14 @@ fn items<'a>(
             align: data.align.into(),
             writable: data.writable,
         };
-        Item {
-            name: &item.name,
-            exported: data.writable,
-            content: Content::Data(content),
-        }
+        Item { name: &item.name, exported: data.writable, content: Content::Data(content) }
     });
     let mut items: Vec<Item> = items.collect();
     let mut kernels = kernels.iter().map(|compiled| &compiled.kernel);
-    for Output {
-        symbol,
-        code,
-        listing,
-        ..
-    } in outputs
-    {
+    for Output { symbol, code, listing, .. } in outputs {
         let kernel = analysis.kernel(*symbol).and_then(|_| kernels.next());
-        items[symbol.index()].content = Content::Function(emit::Function {
-            code,
-            listing: listing.as_ref(),
-            kernel,
-        });
+        items[symbol.index()].content =
+            Content::Function(emit::Function { code, listing: listing.as_ref(), kernel });
     }
     for import in analysis.imports() {
         items[import.symbol.index()].content = Content::Import;
@@ -217,11 +172,7 @@ impl emit::Source for Source<'_> {
     }
 
     fn text(&self, loc: SourceLoc) -> Option<String> {
-        let (function, inst) = self
-            .module
-            .program
-            .locate(loc)
-            .filter(|_| self.shows_text)?;
+        let (function, inst) = self.module.program.locate(loc).filter(|_| self.shows_text)?;
         let text = self.module.instruction_text(function, inst)?;
         Some(match self.line(loc) {
             Some(line) => format!("{line}: {text}"),

@@ -60,10 +60,7 @@ impl Module {
     }
 
     fn declare(&mut self, name: &str, signature: Option<Signature>) -> Result<Symbol, Error> {
-        if name.is_empty()
-            || !name
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         {
             let message = format!("{name:?} is not a name: use ASCII letters, digits and `_`");
             return Err(Error::new(ErrorKind::Invalid, message));
@@ -88,11 +85,7 @@ impl Module {
         symbol: Symbol,
         signature: Option<Signature>,
     ) -> Result<(), Error> {
-        let message = match self
-            .declarations
-            .entry(symbol)
-            .or_insert_with(|| signature.clone())
-        {
+        let message = match self.declarations.entry(symbol).or_insert_with(|| signature.clone()) {
             earlier if *earlier == signature => return Ok(()),
             Some(earlier) => format!("the name is already declared as a function {earlier}"),
             None => "the name is already declared as data".to_owned(),
@@ -144,10 +137,7 @@ impl Module {
         self.define_function_with(
             id,
             function,
-            FunctionAttributes {
-                kernel: Some(attributes),
-                ..FunctionAttributes::default()
-            },
+            FunctionAttributes { kernel: Some(attributes), ..FunctionAttributes::default() },
         )
     }
 
@@ -165,10 +155,9 @@ impl Module {
     ) -> Result<(), Error> {
         self.declare_symbol(id.0, Some(function.signature.clone()))?;
         let (instructions, blocks) = (function.dfg.num_insts(), function.dfg.num_blocks());
-        for (count, limit, what) in [
-            (instructions, MAX_INSTRUCTIONS, "instructions"),
-            (blocks, MAX_BLOCKS, "blocks"),
-        ] {
+        for (count, limit, what) in
+            [(instructions, MAX_INSTRUCTIONS, "instructions"), (blocks, MAX_BLOCKS, "blocks")]
+        {
             if count > limit {
                 return Err(self.error_in(
                     ErrorKind::Limit,
@@ -190,10 +179,9 @@ impl Module {
 
     /// Defines a constant or a global variable.
     pub fn define_data(&mut self, id: DataId, data: Data) -> Result<(), Error> {
-        for (amount, limit, what) in [
-            (data.size, MAX_DATA_BYTES, "size"),
-            (data.align.into(), MAX_DATA_ALIGN, "alignment"),
-        ] {
+        for (amount, limit, what) in
+            [(data.size, MAX_DATA_BYTES, "size"), (data.align.into(), MAX_DATA_ALIGN, "alignment")]
+        {
             if amount > limit {
                 return Err(self.error_in(
                     ErrorKind::Limit,
@@ -202,16 +190,12 @@ impl Module {
                 ));
             }
         }
-        self.program
-            .define_data(id.0, data)
-            .map_err(|error| self.lowering_error(error))
+        self.program.define_data(id.0, data).map_err(|error| self.lowering_error(error))
     }
 
     /// Defines a variable in workgroup memory.
     pub fn define_lds(&mut self, id: DataId, lds: Lds) -> Result<(), Error> {
-        self.program
-            .define_lds(id.0, lds)
-            .map_err(|error| self.lowering_error(error))
+        self.program.define_lds(id.0, lds).map_err(|error| self.lowering_error(error))
     }
 
     /// The function that has been declared with this name.
@@ -320,11 +304,7 @@ impl Module {
 
     pub(crate) fn lowering_error(&self, error: lower::Error) -> Error {
         self.error_at(
-            if error.past_limit {
-                ErrorKind::Limit
-            } else {
-                ErrorKind::Invalid
-            },
+            if error.past_limit { ErrorKind::Limit } else { ErrorKind::Invalid },
             FuncId(error.symbol),
             error.instruction,
             error.cause,

@@ -19,31 +19,17 @@ pub(crate) fn try_map<W: Send, T: Send, E: Send>(
     let work = |worker: &mut W| {
         let taken = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let run = |index| {
-            (
-                index,
-                job(worker, index).inspect_err(|_| next.store(count, Ordering::Relaxed)),
-            )
+            (index, job(worker, index).inspect_err(|_| next.store(count, Ordering::Relaxed)))
         };
-        taken
-            .take_while(|&index| index < count)
-            .map(run)
-            .collect::<Vec<_>>()
+        taken.take_while(|&index| index < count).map(run).collect::<Vec<_>>()
     };
     let mut results = thread::scope(|scope| {
         // If the system has no thread to spare, the others do its share.
-        let spawn = |worker| {
-            thread::Builder::new()
-                .spawn_scoped(scope, || work(worker))
-                .ok()
-        };
+        let spawn = |worker| thread::Builder::new().spawn_scoped(scope, || work(worker)).ok();
         let threads: Vec<_> = helpers.iter_mut().filter_map(spawn).collect();
         let mut results = work(own);
         for thread in threads {
-            results.extend(
-                thread
-                    .join()
-                    .unwrap_or_else(|payload| panic::resume_unwind(payload)),
-            );
+            results.extend(thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
         }
         results
     });

@@ -60,9 +60,7 @@ passes! {
 impl Pass {
     /// The passes that work on one function, which can be dumped after them.
     pub fn dumpable() -> impl Iterator<Item = Self> {
-        Self::ALL[Self::Translate as usize..=Self::Encode as usize]
-            .iter()
-            .copied()
+        Self::ALL[Self::Translate as usize..=Self::Encode as usize].iter().copied()
     }
 }
 
@@ -72,10 +70,7 @@ impl FromStr for Pass {
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::ALL.iter().find(|pass| pass.name() == name);
         found.copied().ok_or_else(|| {
-            Error::new(
-                ErrorKind::Invalid,
-                format!("there is no pass named `{name}`"),
-            )
+            Error::new(ErrorKind::Invalid, format!("there is no pass named `{name}`"))
         })
     }
 }
@@ -93,13 +88,7 @@ pub struct Dump {
 
 impl fmt::Display for Dump {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "; %{} after {}\n{}",
-            self.function,
-            self.pass.name(),
-            self.text
-        )
+        write!(f, "; %{} after {}\n{}", self.function, self.pass.name(), self.text)
     }
 }
 
@@ -121,10 +110,7 @@ impl PassTimes {
 
 impl AddAssign for PassTimes {
     fn add_assign(&mut self, other: Self) {
-        self.0
-            .iter_mut()
-            .zip(other.0)
-            .for_each(|(sum, time)| *sum += time);
+        self.0.iter_mut().zip(other.0).for_each(|(sum, time)| *sum += time);
     }
 }
 

@@ -56,18 +56,10 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     pub fn compile(&mut self, job: &Job) -> Result<Output, Error> {
-        let Job {
-            module,
-            analysis,
-            options,
-            symbol,
-            ..
-        } = *job;
+        let Job { module, analysis, options, symbol, .. } = *job;
         let target = analysis.target();
-        let range = options
-            .branch_range
-            .unwrap_or(u32::MAX)
-            .clamp(MIN_BRANCH_RANGE, MAX_BRANCH_RANGE);
+        let range =
+            options.branch_range.unwrap_or(u32::MAX).clamp(MIN_BRANCH_RANGE, MAX_BRANCH_RANGE);
         self.stopwatch.start(options.time_passes);
 
         lower::translate(analysis, symbol, &mut self.translator, &mut self.ssa)
@@ -94,12 +86,7 @@ impl Pipeline {
         }
         self.far_branches.save(&self.code, range);
         let code = loop {
-            self.waits.run(
-                target,
-                &mut self.code,
-                self.mir.is_kernel,
-                self.mir.uses_flat,
-            );
+            self.waits.run(target, &mut self.code, self.mir.is_kernel, self.mir.uses_flat);
             self.after(job, Pass::Waits)?;
             self.hazards.run(target, &mut self.code, self.mir.is_kernel);
             self.after(job, Pass::Hazards)?;
@@ -124,12 +111,7 @@ impl Pipeline {
         };
         self.after(job, Pass::Encode)?;
 
-        log::debug!(
-            "%{}: {} bytes, {:?}",
-            job.name(),
-            code.bytes.len(),
-            code.usage
-        );
+        log::debug!("%{}: {} bytes, {:?}", job.name(), code.bytes.len(), code.usage);
         let clobbers = job.callees(&self.mir).map(|mut clobbers| {
             clobbers.widen(&code.usage);
             clobbers
@@ -147,13 +129,7 @@ impl Pipeline {
             /// regalloc2's memory cannot move between threads, and a pipeline can.
             static ALLOCATOR: Cell<Option<Box<regalloc::Context>>> = const { Cell::new(None) };
         }
-        let Options {
-            max_sgprs,
-            max_vgprs,
-            max_agprs,
-            self_check,
-            ..
-        } = *job.options;
+        let Options { max_sgprs, max_vgprs, max_agprs, self_check, .. } = *job.options;
         let options = regalloc::Options {
             max_sgprs,
             max_vgprs,
@@ -163,12 +139,7 @@ impl Pipeline {
         };
         let mut allocator = ALLOCATOR.take().unwrap_or_default();
         allocator
-            .allocate(
-                &job.analysis.target(),
-                &mut self.mir,
-                &options,
-                &mut self.code,
-            )
+            .allocate(&job.analysis.target(), &mut self.mir, &options, &mut self.code)
             .map_err(|error| match error {
                 regalloc::Error::Internal(cause) => {
                     job.bug(format_args!("in register allocation: {cause}"))
@@ -181,10 +152,7 @@ impl Pipeline {
 
     /// Drops every pass's memory.
     pub fn reset(&mut self) {
-        *self = Self {
-            dumps: std::mem::take(&mut self.dumps),
-            ..Self::default()
-        };
+        *self = Self { dumps: std::mem::take(&mut self.dumps), ..Self::default() };
     }
 
     /// Times, dumps and checks the pass that has just run.
@@ -202,11 +170,7 @@ impl Pipeline {
         };
         log::trace!("%{} after {}\n{}", job.name(), pass.name(), text());
         if dumped {
-            let dump = Dump {
-                function: job.name().to_owned(),
-                pass,
-                text: text(),
-            };
+            let dump = Dump { function: job.name().to_owned(), pass, text: text() };
             self.dumps.push((job.symbol, dump));
         }
         let broken = |error: &dyn Display| job.bug(format_args!("after {}: {error}", pass.name()));
@@ -248,12 +212,10 @@ impl Job<'_> {
     }
 
     fn too_large(&self, error: impl Display) -> Error {
-        self.module
-            .error_in(ErrorKind::Limit, self.symbol, error.to_string())
+        self.module.error_in(ErrorKind::Limit, self.symbol, error.to_string())
     }
 
     pub fn bug(&self, error: impl Display) -> Error {
-        self.module
-            .error_in(ErrorKind::Internal, self.symbol, error.to_string())
+        self.module.error_in(ErrorKind::Internal, self.symbol, error.to_string())
     }
 }

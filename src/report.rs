@@ -48,11 +48,7 @@ pub struct KernelReport {
 
 /// What bounds a kernel's occupancy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize),
-    serde(rename_all = "lowercase")
-)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
 pub enum Limiter {
     /// Nothing: every wave slot is filled.
     Hardware,
@@ -78,24 +74,13 @@ impl KernelReport {
         let (usage, sgprs) = (kernel.usage, kernel.declared_sgprs(target));
         let bounds = [
             (target.max_waves(), Limiter::Hardware),
-            (
-                target.waves_with_lds(0, kernel.max_workgroup_size),
-                Limiter::Workgroup,
-            ),
-            (
-                target.waves_with_vgprs(kernel.declared_vgprs(target)),
-                Limiter::Vgprs,
-            ),
+            (target.waves_with_lds(0, kernel.max_workgroup_size), Limiter::Workgroup),
+            (target.waves_with_vgprs(kernel.declared_vgprs(target)), Limiter::Vgprs),
             (target.waves_with_sgprs(sgprs), Limiter::Sgprs),
-            (
-                target.waves_with_lds(kernel.lds_bytes, kernel.max_workgroup_size),
-                Limiter::Lds,
-            ),
+            (target.waves_with_lds(kernel.lds_bytes, kernel.max_workgroup_size), Limiter::Lds),
         ];
-        let (occupancy, limited_by) = bounds
-            .into_iter()
-            .min_by_key(|&(waves, _)| waves)
-            .unwrap_or(bounds[0]);
+        let (occupancy, limited_by) =
+            bounds.into_iter().min_by_key(|&(waves, _)| waves).unwrap_or(bounds[0]);
         Self {
             name: compiled.name.clone(),
             target: target.to_string(),
@@ -132,19 +117,14 @@ impl KernelReport {
             "waves",
             "limited by",
         ];
-        let rows: Vec<_> = [heading.map(str::to_owned)]
-            .into_iter()
-            .chain(reports.iter().map(Self::row))
-            .collect();
+        let rows: Vec<_> =
+            [heading.map(str::to_owned)].into_iter().chain(reports.iter().map(Self::row)).collect();
         let widths: [usize; 11] = std::array::from_fn(|column| {
             rows.iter().map(|row| row[column].len()).max().unwrap_or(0)
         });
         let line = |row: &[String; 11]| {
-            let cells = row
-                .iter()
-                .zip(widths)
-                .enumerate()
-                .map(|(column, (cell, width))| match column {
+            let cells =
+                row.iter().zip(widths).enumerate().map(|(column, (cell, width))| match column {
                     0 | 1 | 10 => format!("{cell:<width$}"),
                     _ => format!("{cell:>width$}"),
                 });

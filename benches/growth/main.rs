@@ -20,10 +20,8 @@ const MOST_MEMORY_GROWTH: f64 = 12.0;
 const MOST_MEGABYTES_AT_100_000: f64 = 500.0;
 
 fn main() -> Result<ExitCode> {
-    let arguments: Vec<String> = env::args()
-        .skip(1)
-        .filter(|argument| argument != "--bench")
-        .collect();
+    let arguments: Vec<String> =
+        env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["print", shape, size] => print!("{}", generate(shape, size)?),
         ["measure", shape, size] => measure(generate(shape, size)?)?,
@@ -34,10 +32,7 @@ fn main() -> Result<ExitCode> {
 }
 
 fn generate(name: &str, size: &str) -> Result<String> {
-    let (_, shape) = SHAPES
-        .iter()
-        .find(|(known, _)| *known == name)
-        .ok_or("no such shape")?;
+    let (_, shape) = SHAPES.iter().find(|(known, _)| *known == name).ok_or("no such shape")?;
     Ok(shape(size.parse()?))
 }
 
@@ -59,23 +54,15 @@ fn measure(text: String) -> Result<()> {
         .join()
         .map_err(|_| "a panic")??;
     let status = fs::read_to_string("/proc/self/status")?;
-    let peak = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
-    println!(
-        "{milliseconds} {}",
-        peak.ok_or("no peak memory figure")?.parse::<f64>()? / 1e3
-    );
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
+    println!("{milliseconds} {}", peak.ok_or("no peak memory figure")?.parse::<f64>()? / 1e3);
     Ok(())
 }
 
 /// Measures each size in a process of its own, whose peak memory is then that size's.
 fn compare(shapes: &[&str]) -> Result<ExitCode> {
-    println!(
-        "{:<14}{}",
-        "ms / MB at",
-        SIZES.map(|size| format!("{size:>15}")).concat()
-    );
+    println!("{:<14}{}", "ms / MB at", SIZES.map(|size| format!("{size:>15}")).concat());
     let mut holds = true;
     for shape in shapes {
         let mut figures = Vec::new();
@@ -84,12 +71,8 @@ fn compare(shapes: &[&str]) -> Result<ExitCode> {
                 .args(["measure", shape, &size.to_string()])
                 .output()?;
             let printed = String::from_utf8(output.stdout)?;
-            let failed = || {
-                format!(
-                    "{shape} at {size}: {}",
-                    String::from_utf8_lossy(&output.stderr)
-                )
-            };
+            let failed =
+                || format!("{shape} at {size}: {}", String::from_utf8_lossy(&output.stderr));
             let (time, memory) = printed.trim().split_once(' ').ok_or_else(failed)?;
             figures.push((size, time.parse::<f64>()?, memory.parse::<f64>()?));
         }
@@ -99,19 +82,10 @@ fn compare(shapes: &[&str]) -> Result<ExitCode> {
                 time <= MOST_TIME_GROWTH * tenth.1 && memory <= MOST_MEMORY_GROWTH * tenth.2
             }) && (size != 100_000 || memory < MOST_MEGABYTES_AT_100_000)
         });
-        let cells: String = figures
-            .iter()
-            .map(|(_, time, memory)| format!("{time:>9.1} /{memory:>4.0}"))
-            .collect();
-        println!(
-            "{shape:<14}{cells}{}",
-            if is_fine { "" } else { "  grows too fast" }
-        );
+        let cells: String =
+            figures.iter().map(|(_, time, memory)| format!("{time:>9.1} /{memory:>4.0}")).collect();
+        println!("{shape:<14}{cells}{}", if is_fine { "" } else { "  grows too fast" });
         holds &= is_fine;
     }
-    Ok(if holds {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -61,12 +61,7 @@ impl Text {
             v2 = load.i32 notrap aligned v3
             v4 = iconst.i32 1\n"
         );
-        Self {
-            out,
-            values: 8,
-            blocks: 1,
-            instructions: 7,
-        }
+        Self { out, values: 8, blocks: 1, instructions: 7 }
     }
 
     fn new_value(&mut self) -> usize {
@@ -107,17 +102,14 @@ impl Text {
 fn straight_line(size: usize, live: usize) -> String {
     let mut text = Text::kernel("k", "");
     let live = live.min(size / 4);
-    let mut values: Vec<_> = (0..live)
-        .map(|index| value!(text, "load.i32 notrap aligned v3+{}", 256 * index))
-        .collect();
+    let mut values: Vec<_> =
+        (0..live).map(|index| value!(text, "load.i32 notrap aligned v3+{}", 256 * index)).collect();
     for step in 0..(size - 2 * live) / 3 {
         let loaded = value!(text, "load.i32 notrap aligned v3+{}", 256 * (live + step));
         let product = value!(text, "imul v{loaded}, v{}", values[(step * 7 + 3) % live]);
         values[step % live] = value!(text, "bxor v{product}, v{}", values[step % live]);
     }
-    let sum = values
-        .into_iter()
-        .fold(2, |sum, value| value!(text, "iadd v{sum}, v{value}"));
+    let sum = values.into_iter().fold(2, |sum, value| value!(text, "iadd v{sum}, v{value}"));
     text.finish(sum)
 }
 
@@ -129,11 +121,7 @@ fn diamonds(size: usize) -> String {
         put!(text, "brif v{odd}, block{left}, block{right}");
         for (arm, stores) in [(left, true), (right, false)] {
             put!(text, "block{arm}:");
-            let result = if stores {
-                value!(text, "ushr v{value}, v4")
-            } else {
-                text.stir(value)
-            };
+            let result = if stores { value!(text, "ushr v{value}, v4") } else { text.stir(value) };
             if stores {
                 text.store(result);
             }
@@ -152,10 +140,7 @@ fn early_exits(size: usize) -> String {
         value = text.stir(value);
         text.store(value);
         let done = value!(text, "icmp ult v{value}, v1");
-        put!(
-            text,
-            "brif v{done}, block{exit}(v{value}), block{next}\nblock{next}:"
-        );
+        put!(text, "brif v{done}, block{exit}(v{value}), block{next}\nblock{next}:");
     }
     put!(text, "jump block{exit}(v{value})");
     let result = text.enter(exit);
@@ -176,10 +161,7 @@ fn loops(size: usize, depth: usize) -> String {
             let after = text.new_block();
             value = text.stir(value);
             let again = value!(text, "icmp ugt v{value}, v2");
-            put!(
-                text,
-                "brif v{again}, block{header}(v{value}), block{after}\nblock{after}:"
-            );
+            put!(text, "brif v{again}, block{header}(v{value}), block{after}\nblock{after}:");
         }
     }
     text.finish(value)
@@ -209,15 +191,9 @@ fn tangle(size: usize) -> String {
     for block in 1..last {
         let value = text.enter(block);
         let value = text.stir(value);
-        let other = (block + block * block * 31 % 23)
-            .saturating_sub(11)
-            .clamp(1, last);
+        let other = (block + block * block * 31 % 23).saturating_sub(11).clamp(1, last);
         let odd = value!(text, "band v{value}, v4");
-        put!(
-            text,
-            "brif v{odd}, block{other}(v{value}), block{}(v{value})",
-            block + 1
-        );
+        put!(text, "brif v{odd}, block{other}(v{value}), block{}(v{value})", block + 1);
     }
     let result = text.enter(last);
     text.finish(result)
@@ -227,11 +203,7 @@ fn tangle(size: usize) -> String {
 fn block_params(size: usize) -> String {
     let mut text = Text::kernel("k", "");
     let list = |values: &[usize], suffix| {
-        values
-            .iter()
-            .map(|value| format!("v{value}{suffix}"))
-            .collect::<Vec<_>>()
-            .join(", ")
+        values.iter().map(|value| format!("v{value}{suffix}")).collect::<Vec<_>>().join(", ")
     };
     let mut values: Vec<_> = (0..(size / 10).min(1000))
         .map(|index| value!(text, "load.i32 notrap aligned v3+{}", 256 * index))
@@ -254,9 +226,7 @@ fn block_params(size: usize) -> String {
             list(&values, "")
         );
     }
-    let sum = values
-        .into_iter()
-        .fold(2, |sum, value| value!(text, "iadd v{sum}, v{value}"));
+    let sum = values.into_iter().fold(2, |sum, value| value!(text, "iadd v{sum}, v{value}"));
     text.finish(sum)
 }
 
@@ -277,23 +247,12 @@ fn call_chain(size: usize) -> String {
     let mut module = text.finish(result);
     let depth = size / 20;
     for index in 0..depth {
-        let (annotation, next) = (
-            if index % 2 == 0 {
-                "; amdgpu: noinline"
-            } else {
-                ""
-            },
-            index + 1,
-        );
+        let (annotation, next) =
+            (if index % 2 == 0 { "; amdgpu: noinline" } else { "" }, index + 1);
         let out = format!(
             "function %f{index}(i32, i32) -> i32 {{\n{annotation}\nfn0 = %f{next}(i32, i32) -> i32\nblock0(v1: i32, v2: i32):\n"
         );
-        let mut text = Text {
-            out,
-            values: 3,
-            blocks: 1,
-            instructions: 0,
-        };
+        let mut text = Text { out, values: 3, blocks: 1, instructions: 0 };
         let mut value = (0..4).fold(2, |value, _| text.stir(value));
         if next < depth {
             value = value!(text, "call fn0(v{value}, v2)");

@@ -19,10 +19,7 @@ const BYTES_PER_LINE: usize = 16;
 ///
 /// If a function lacks its [`listing`](Function::listing).
 pub fn assembly(unit: &Unit) -> String {
-    let mut writer = Writer {
-        unit,
-        out: String::new(),
-    };
+    let mut writer = Writer { unit, out: String::new() };
     writer.unit().expect("a string takes any text");
     writer.out
 }
@@ -32,10 +29,7 @@ struct Name<'a>(&'a str);
 
 impl fmt::Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let plain = self
-            .0
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let plain = self.0.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         if plain && !self.0.starts_with(|first: char| first.is_ascii_digit()) {
             f.write_str(self.0)
         } else {
@@ -53,11 +47,7 @@ impl Writer<'_> {
     fn unit(&mut self) -> fmt::Result {
         let unit = self.unit;
         writeln!(self.out, "\t.amdgcn_target \"{}\"", unit.target.full_id())?;
-        writeln!(
-            self.out,
-            "\t.amdhsa_code_object_version {}",
-            unit.version as u8
-        )?;
+        writeln!(self.out, "\t.amdhsa_code_object_version {}", unit.version as u8)?;
         if let Some(source) = unit.source.filter(|_| unit.line_tables) {
             self.out.push_str("\t.file 1 \"");
             for byte in source.file_name().bytes() {
@@ -94,11 +84,7 @@ impl Writer<'_> {
         }
         if let Some((align, size, op)) = unit.target.code_end_padding() {
             let word = u32::from_le_bytes(image::filler(unit.target, op));
-            writeln!(
-                self.out,
-                "\n\t.text\n\t.p2alignl {}, {word:#x}",
-                align.ilog2()
-            )?;
+            writeln!(self.out, "\n\t.text\n\t.p2alignl {}, {word:#x}", align.ilog2())?;
             writeln!(self.out, "\t.fill {}, 4, {word:#x}", size / 4)?;
         }
         self.out.push_str("\n\t.amdgpu_metadata\n");
@@ -121,18 +107,9 @@ impl Writer<'_> {
         kind: &str,
         size: u64,
     ) -> fmt::Result {
-        writeln!(
-            self.out,
-            "\n\t.section {}\n\t.p2align {}",
-            part.name(),
-            align.ilog2()
-        )?;
+        writeln!(self.out, "\n\t.section {}\n\t.p2align {}", part.name(), align.ilog2())?;
         self.visibility(item)?;
-        writeln!(
-            self.out,
-            "\t.type {0},@{kind}\n\t.size {0}, {size}\n{0}:",
-            Name(item.name)
-        )
+        writeln!(self.out, "\t.type {0},@{kind}\n\t.size {0}, {size}\n{0}:", Name(item.name))
     }
 
     fn data(&mut self, item: &Item, data: &Data) -> fmt::Result {
@@ -149,20 +126,12 @@ impl Writer<'_> {
 
     fn function(&mut self, symbol: Symbol, item: &Item, function: &Function) -> fmt::Result {
         let size = function.code.bytes.len() as u64;
-        self.define(
-            item,
-            Part::Text,
-            image::function_align(function),
-            "function",
-            size,
-        )?;
+        self.define(item, Part::Text, image::function_align(function), "function", size)?;
         self.instructions(symbol, function)
     }
 
     fn instructions(&mut self, symbol: Symbol, function: &Function) -> fmt::Result {
-        let code = function
-            .listing
-            .expect("assembly text needs each function's instructions");
+        let code = function.listing.expect("assembly text needs each function's instructions");
         let (target, number) = (self.unit.target, symbol.index());
         let mut entered = vec![false; code.block_starts.len()];
         for placed in &code.insts {
@@ -170,12 +139,8 @@ impl Writer<'_> {
                 entered[block as usize] = true;
             }
         }
-        let mut labels = code
-            .block_starts
-            .iter()
-            .enumerate()
-            .filter(|&(block, _)| entered[block])
-            .peekable();
+        let mut labels =
+            code.block_starts.iter().enumerate().filter(|&(block, _)| entered[block]).peekable();
         let mut references = function.code.references.iter();
         let mut loc = SourceLoc::NONE;
         // The block that a far branch enters and its `s_getpc_b64`, until its distance is written.
@@ -192,11 +157,7 @@ impl Writer<'_> {
             let inst = &placed.inst;
             match placed.link {
                 Link::Branch(block) if inst.op != Op::s_setpc_b64 => {
-                    writeln!(
-                        self.out,
-                        "\t{} .LBB{number}_{block}",
-                        target.mnemonic(inst.op)
-                    )?;
+                    writeln!(self.out, "\t{} .LBB{number}_{block}", target.mnemonic(inst.op))?;
                 }
                 Link::SymbolLow(_) | Link::SymbolHigh(_) => {
                     let reference = references.next().expect("the listing matches the bytes");
@@ -240,8 +201,7 @@ impl Writer<'_> {
             return Ok(());
         };
         if let Some(text) = source.text(loc) {
-            text.lines()
-                .try_for_each(|line| writeln!(self.out, "; {line}"))?;
+            text.lines().try_for_each(|line| writeln!(self.out, "; {line}"))?;
         }
         match source.line(loc).filter(|_| self.unit.line_tables) {
             Some(line) => writeln!(self.out, "\t.loc 1 {line}"),
@@ -255,14 +215,8 @@ impl Writer<'_> {
             Operand::Literal(_) => Operand::Literal(PLACEHOLDER),
             other => other,
         });
-        let text = isa::Inst { operands, ..*inst }
-            .display(self.unit.target)
-            .to_string();
-        writeln!(
-            self.out,
-            "\t{}",
-            text.replace(&format!("{PLACEHOLDER:#x}"), expression)
-        )
+        let text = isa::Inst { operands, ..*inst }.display(self.unit.target).to_string();
+        writeln!(self.out, "\t{}", text.replace(&format!("{PLACEHOLDER:#x}"), expression))
     }
 }
 

@@ -51,16 +51,9 @@ pub(crate) fn sections(unit: &Unit, image: &Image, base: u64) -> Vec<DebugSectio
     let Some(source) = unit.source.filter(|_| unit.line_tables) else {
         return Vec::new();
     };
-    let abbrev = DebugSection {
-        name: ".debug_abbrev",
-        bytes: ABBREVIATIONS.to_vec(),
-        fixups: Vec::new(),
-    };
-    vec![
-        abbrev,
-        lines(unit, source, image, base),
-        info(unit, source, image, base),
-    ]
+    let abbrev =
+        DebugSection { name: ".debug_abbrev", bytes: ABBREVIATIONS.to_vec(), fixups: Vec::new() };
+    vec![abbrev, lines(unit, source, image, base), info(unit, source, image, base)]
 }
 
 fn info(unit: &Unit, source: &dyn Source, image: &Image, base: u64) -> DebugSection {
@@ -79,8 +72,7 @@ fn info(unit: &Unit, source: &dyn Source, image: &Image, base: u64) -> DebugSect
         out.bytes.push(2);
         out.string(item.name);
         out.address(base, place.offset);
-        out.bytes
-            .extend((function.code.bytes.len() as u32).to_le_bytes());
+        out.bytes.extend((function.code.bytes.len() as u32).to_le_bytes());
     }
     out.bytes.push(0);
     out.patch_length(0);
@@ -94,8 +86,7 @@ fn lines(unit: &Unit, source: &dyn Source, image: &Image, base: u64) -> DebugSec
     // Byte addresses, one operation each, all statements; no special opcodes are used.
     out.bytes.extend([1, 1, 1, 0, 1]);
     // The first special opcode, the operand counts of the standard ones, and no directories.
-    out.bytes
-        .extend([13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0]);
+    out.bytes.extend([13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0]);
     out.string(source.file_name());
     // The file's directory, time and size, and the end of the files.
     out.bytes.extend([0; 4]);
@@ -117,10 +108,7 @@ fn lines(unit: &Unit, source: &dyn Source, image: &Image, base: u64) -> DebugSec
             out.bytes.push(DW_LNS_COPY);
             (offset, line) = (at, new_line);
         }
-        out.advance(
-            DW_LNS_ADVANCE_PC,
-            function.code.bytes.len() as i64 - i64::from(offset),
-        );
+        out.advance(DW_LNS_ADVANCE_PC, function.code.bytes.len() as i64 - i64::from(offset));
         out.bytes.extend(DW_LNE_END_SEQUENCE);
     }
     out.patch_length(0);
@@ -131,11 +119,7 @@ impl DebugSection {
     /// A section that starts with a unit's length and version.
     fn start(name: &'static str) -> Self {
         let bytes = [&[0; 4][..], &VERSION.to_le_bytes()].concat();
-        Self {
-            name,
-            bytes,
-            fixups: Vec::new(),
-        }
+        Self { name, bytes, fixups: Vec::new() }
     }
 
     /// Stores, in the four bytes at `at`, how many follow them.
@@ -145,25 +129,16 @@ impl DebugSection {
     }
 
     fn string(&mut self, text: &str) {
-        self.bytes
-            .extend(text.bytes().filter(|&byte| byte != 0).chain([0]));
+        self.bytes.extend(text.bytes().filter(|&byte| byte != 0).chain([0]));
     }
 
     fn section_offset(&mut self, section: u32) {
-        self.fixups.push(Fixup {
-            at: self.bytes.len() as u64,
-            section: Some(section),
-            addend: 0,
-        });
+        self.fixups.push(Fixup { at: self.bytes.len() as u64, section: Some(section), addend: 0 });
         self.bytes.extend([0; 4]);
     }
 
     fn address(&mut self, base: u64, offset: u64) {
-        self.fixups.push(Fixup {
-            at: self.bytes.len() as u64,
-            section: None,
-            addend: offset,
-        });
+        self.fixups.push(Fixup { at: self.bytes.len() as u64, section: None, addend: offset });
         self.bytes.extend((base + offset).to_le_bytes());
     }
 

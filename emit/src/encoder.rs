@@ -29,20 +29,13 @@ pub struct MachineCode {
 impl MachineCode {
     /// Where the instruction at `offset` came from.
     pub fn location_at(&self, offset: u32) -> SourceLoc {
-        let after = self
-            .locations
-            .partition_point(|&(start, _)| start <= offset);
-        self.locations[..after]
-            .last()
-            .map_or(SourceLoc::NONE, |&(_, loc)| loc)
+        let after = self.locations.partition_point(|&(start, _)| start <= offset);
+        self.locations[..after].last().map_or(SourceLoc::NONE, |&(_, loc)| loc)
     }
 
     /// The code of the trap at `offset`.
     pub fn trap_at(&self, offset: u32) -> Option<u8> {
-        let index = self
-            .traps
-            .binary_search_by_key(&offset, |&(at, _)| at)
-            .ok()?;
+        let index = self.traps.binary_search_by_key(&offset, |&(at, _)| at).ok()?;
         Some(self.traps[index].1)
     }
 }
@@ -119,12 +112,7 @@ impl Encoder {
     }
 
     fn write(&mut self, target: Target, code: &Code) -> Result<(), EmitError> {
-        let Self {
-            out,
-            block_offsets,
-            branches,
-            far_branches,
-        } = self;
+        let Self { out, block_offsets, branches, far_branches } = self;
         out.bytes.clear();
         out.references.clear();
         out.traps.clear();
@@ -136,11 +124,7 @@ impl Encoder {
         let mut insts = code.insts.iter().zip(0..);
         while let Some((placed, index)) = insts.next() {
             let start = out.bytes.len() as u32;
-            while code
-                .block_starts
-                .get(block_offsets.len())
-                .is_some_and(|&first| first <= index)
-            {
+            while code.block_starts.get(block_offsets.len()).is_some_and(|&first| first <= index) {
                 block_offsets.push(start);
             }
             if placed.loc != loc && placed.loc != SourceLoc::NONE {
@@ -149,9 +133,8 @@ impl Encoder {
             }
             let inst = &placed.inst;
             let encoded = if inst.form.is_dual() {
-                let (second, _) = insts
-                    .next()
-                    .ok_or(EmitError::Malformed("half of a VOPD pair"))?;
+                let (second, _) =
+                    insts.next().ok_or(EmitError::Malformed("half of a VOPD pair"))?;
                 isa::encode_dual(target, inst, &second.inst, &mut out.bytes)
             } else {
                 isa::encode(target, inst, &mut out.bytes)
@@ -170,11 +153,7 @@ impl Encoder {
                 }
                 Link::Branch(target) => branches.push(Branch { index, end, target }),
                 Link::SymbolLow(symbol) | Link::SymbolHigh(symbol) => {
-                    if !inst
-                        .operands
-                        .iter()
-                        .any(|operand| matches!(operand, Operand::Literal(_)))
-                    {
+                    if !inst.operands.iter().any(|operand| matches!(operand, Operand::Literal(_))) {
                         return Err(EmitError::Malformed("a symbol's address has no literal"));
                     }
                     let high = matches!(placed.link, Link::SymbolHigh(_));
@@ -203,11 +182,7 @@ impl Encoder {
             let distance = self.distance(branch);
             if (0..=BAD_BRANCH_OFFSET as i32).contains(&distance) {
                 let landing = code.block_starts[branch.target as usize];
-                let crossed = padded
-                    .iter()
-                    .rev()
-                    .take_while(|&&index| index < landing)
-                    .count();
+                let crossed = padded.iter().rev().take_while(|&&index| index < landing).count();
                 if distance as u32 + crossed as u32 == BAD_BRANCH_OFFSET {
                     padded.push(branch.index);
                 }

@@ -52,9 +52,7 @@ impl FarBranches {
             matches!(placed.link, Link::Branch(_)) && placed.inst.op != Op::s_setpc_b64
         };
         if self.saved.insts.iter().filter(is_short).count() != encoder.branches.len() {
-            return Err(EmitError::Malformed(
-                "the branches changed after they were saved",
-            ));
+            return Err(EmitError::Malformed("the branches changed after they were saved"));
         }
         let mut too_far = encoder
             .branches
@@ -66,13 +64,8 @@ impl FarBranches {
         let mut renumbered = Vec::with_capacity(self.saved.block_starts.len());
         // The branches over far branches, whose targets need no renumbering.
         let mut skips = Vec::new();
-        let ends = self
-            .saved
-            .block_starts
-            .iter()
-            .skip(1)
-            .copied()
-            .chain([self.saved.insts.len() as u32]);
+        let ends =
+            self.saved.block_starts.iter().skip(1).copied().chain([self.saved.insts.len() as u32]);
         for (block, (&start, end)) in (0..).zip(self.saved.block_starts.iter().zip(ends)) {
             renumbered.push(code.block_starts.len() as u32);
             code.block_starts.push(code.insts.len() as u32);
@@ -86,11 +79,7 @@ impl FarBranches {
                 if conditional {
                     let inst = Inst::immediate(opposite(placed.inst.op)?, 0);
                     skips.push((code.insts.len(), code.block_starts.len() as u32 + 1));
-                    code.insts.push(Placed {
-                        inst,
-                        link: Link::None,
-                        loc: placed.loc,
-                    });
+                    code.insts.push(Placed { inst, link: Link::None, loc: placed.loc });
                 }
                 // The sequence clobbers SCC and so must follow the block's conditional branch.
                 code.block_starts.push(code.insts.len() as u32);
@@ -123,22 +112,14 @@ fn push_far_jump(target: Target, code: &mut Code, temporary: Reg, branch: &Place
     let pair = Operand::Reg(temporary);
     let [low, high] = [0, 1].map(|dword| Operand::Reg(temporary.dword(dword)));
     let mut push = |op, operands: &[Operand], link| {
-        code.insts.push(Placed {
-            inst: Inst::new(op, operands),
-            link,
-            loc: branch.loc,
-        });
+        code.insts.push(Placed { inst: Inst::new(op, operands), link, loc: branch.loc });
     };
     push(Op::s_getpc_b64, &[pair], Link::None);
     if target.has(Feature::GetpcZeroExtends) {
         push(Op::s_sext_i32_i16, &[high, high], Link::None);
     }
     push(Op::s_add_u32, &[low, low, Operand::Literal(0)], Link::None);
-    push(
-        Op::s_addc_u32,
-        &[high, high, Operand::int(-i32::from(backward))],
-        Link::None,
-    );
+    push(Op::s_addc_u32, &[high, high, Operand::int(-i32::from(backward))], Link::None);
     push(Op::s_setpc_b64, &[pair], branch.link);
 }
 

@@ -15,11 +15,7 @@ pub struct Hazards {
 impl Hazards {
     /// Resolves the hazards in `code`, which has its waits already.
     pub fn run(&mut self, target: Target, code: &mut Code, is_kernel: bool) {
-        let fixer = Fixer {
-            target,
-            rules: Rules::new(target),
-            is_kernel,
-        };
+        let fixer = Fixer { target, rules: Rules::new(target), is_kernel };
         self.patcher.run(code, &fixer);
     }
 }
@@ -57,11 +53,7 @@ impl Fixer {
         let is_indexed =
             rest[0].inst.info().is(Traits::INDEXED) || rest[0].inst.op == Op::s_set_gpr_idx_on;
         let leaves = is_indexed || matches!(rest[0].link, Link::Call | Link::Return);
-        for placed in &rest[..if rest[0].inst.form == Form::DualX {
-            2
-        } else {
-            1
-        }] {
+        for placed in &rest[..if rest[0].inst.form == Form::DualX { 2 } else { 1 }] {
             state.check(&placed.inst, leaves, &self.rules, &mut found);
         }
         found
@@ -77,15 +69,7 @@ impl Fixer {
     ) {
         while !found.is_empty() {
             found.cure(self.target, |inst| {
-                self.visit(
-                    state,
-                    &[Placed {
-                        inst,
-                        link: Link::None,
-                        ..rest[0]
-                    }],
-                    out,
-                );
+                self.visit(state, &[Placed { inst, link: Link::None, ..rest[0] }], out);
                 out.push(inst);
             });
             found = self.check(state, rest);
@@ -114,16 +98,10 @@ pub(crate) fn move_shift_counts(target: Target, code: &mut Code) {
         let from = Reg::new(count.first - 1, 2);
         // The result and the value take two of the first three pairs at most.
         let is_free = |pair: &Reg| {
-            !placed
-                .inst
-                .operands
-                .iter()
-                .any(|o| o.reg().is_some_and(|reg| reg.overlaps(*pair)))
+            !placed.inst.operands.iter().any(|o| o.reg().is_some_and(|reg| reg.overlaps(*pair)))
         };
-        let to = [Reg::vgpr(0, 2), Reg::vgpr(2, 2)]
-            .into_iter()
-            .find(is_free)
-            .unwrap_or(Reg::vgpr(4, 2));
+        let to =
+            [Reg::vgpr(0, 2), Reg::vgpr(2, 2)].into_iter().find(is_free).unwrap_or(Reg::vgpr(4, 2));
         let swaps = [0, 1].map(|half| {
             let [a, b] = [from.dword(half).into(), to.dword(half).into()];
             Placed {
@@ -142,8 +120,6 @@ pub(crate) fn move_shift_counts(target: Target, code: &mut Code) {
         moved.extend(swaps.into_iter().chain([shift]).chain(swaps));
     }
     new_index.push(moved.len() as u32);
-    code.block_starts
-        .iter_mut()
-        .for_each(|start| *start = new_index[*start as usize]);
+    code.block_starts.iter_mut().for_each(|start| *start = new_index[*start as usize]);
     code.insts = moved;
 }

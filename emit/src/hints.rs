@@ -24,10 +24,7 @@ impl Hints {
         new.clear();
         self.delays.reset();
         for block in 0..code.block_starts.len() {
-            let end = code
-                .block_starts
-                .get(block + 1)
-                .map_or(old.len(), |&end| end as usize);
+            let end = code.block_starts.get(block + 1).map_or(old.len(), |&end| end as usize);
             let start = std::mem::replace(&mut code.block_starts[block], new.len() as u32) as usize;
             let mut clause_end = 0;
             self.delays.open_hint = None;
@@ -42,11 +39,7 @@ impl Hints {
                     }
                 }
                 if has_delays && rest[0].inst.form != Form::DualY {
-                    let halves = if rest[0].inst.form == Form::DualX {
-                        2
-                    } else {
-                        1
-                    };
+                    let halves = if rest[0].inst.form == Form::DualX { 2 } else { 1 };
                     self.delays.visit(&rest[..halves], target, new);
                 }
                 new.push(rest[0]);
@@ -57,11 +50,7 @@ impl Hints {
 }
 
 fn hint(op: Op, value: i32, before: &Placed) -> Placed {
-    Placed {
-        inst: Inst::immediate(op, value),
-        link: Link::None,
-        loc: before.loc,
-    }
+    Placed { inst: Inst::immediate(op, value), link: Link::None, loc: before.loc }
 }
 
 /// How many loads, from the first of `insts`, can issue without another wave's in between. That
@@ -74,11 +63,7 @@ fn clause_length(insts: &[Placed], target: Target) -> usize {
     let is_member = |placed: &&Placed| {
         (placed.inst.info().class, placed.inst.info().access) == (class, Access::Load)
     };
-    insts
-        .iter()
-        .take(target.max_clause_length() as usize)
-        .take_while(is_member)
-        .count()
+    insts.iter().take(target.max_clause_length() as usize).take_while(is_member).count()
 }
 
 /// The pipelines whose results `s_delay_alu` can name.
@@ -121,8 +106,7 @@ impl Delays {
 
     fn reset(&mut self) {
         self.writes.clear();
-        self.writes
-            .resize(Reg::agpr(0, 1).first.into(), Write::default());
+        self.writes.resize(Reg::agpr(0, 1).first.into(), Write::default());
         (self.clock, self.started, self.issued) = (0, [0; 3], 0);
     }
 
@@ -159,30 +143,16 @@ impl Delays {
             ready_at: self.clock + u32::from(timing.latency),
         };
         for placed in halves {
-            for reg in placed
-                .inst
-                .results()
-                .iter()
-                .filter_map(|result| result.reg())
-            {
-                self.writes[reg.units()]
-                    .iter_mut()
-                    .for_each(|last| *last = write);
+            for reg in placed.inst.results().iter().filter_map(|result| result.reg()) {
+                self.writes[reg.units()].iter_mut().for_each(|last| *last = write);
             }
         }
         for reg in info.implicit_writes.registers(target) {
             self.writes[usize::from(reg.first)] = write;
         }
-        let passes = if pipe != Pipe::Scalar && target.is_wave64() {
-            2
-        } else {
-            1
-        };
-        self.clock += if pipe == Pipe::Transcendental {
-            passes
-        } else {
-            passes * u32::from(timing.issue)
-        };
+        let passes = if pipe != Pipe::Scalar && target.is_wave64() { 2 } else { 1 };
+        self.clock +=
+            if pipe == Pipe::Transcendental { passes } else { passes * u32::from(timing.issue) };
     }
 
     /// The code of the nearest unfinished source on each pipe, or zero, and when all are ready.
@@ -241,11 +211,7 @@ impl Delays {
             }
             _ => {
                 self.open_hint = second.is_none().then_some((out.len(), self.issued));
-                out.push(hint(
-                    Op::s_delay_alu,
-                    first | second.unwrap_or(0) << 7,
-                    before,
-                ));
+                out.push(hint(Op::s_delay_alu, first | second.unwrap_or(0) << 7, before));
             }
         }
     }

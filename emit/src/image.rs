@@ -59,11 +59,7 @@ pub(crate) struct Image {
 }
 
 pub(crate) fn function_align(function: &Function) -> u64 {
-    if function.kernel.is_some() {
-        KERNEL_ALIGN
-    } else {
-        4
-    }
+    if function.kernel.is_some() { KERNEL_ALIGN } else { 4 }
 }
 
 impl Image {
@@ -72,20 +68,15 @@ impl Image {
         let mut take = |part: Part, size: u64, align: u64| {
             let extent = extents[part as usize].get_or_insert(Extent { size: 0, align });
             let offset = extent.size.next_multiple_of(align);
-            *extent = Extent {
-                size: offset + size,
-                align: extent.align.max(align),
-            };
+            *extent = Extent { size: offset + size, align: extent.align.max(align) };
             offset
         };
         let mut places = vec![Place::default(); unit.items.len()];
         for (item, place) in unit.items.iter().zip(&mut places) {
             let (part, size, align) = match &item.content {
-                Content::Function(function) => (
-                    Part::Text,
-                    function.code.bytes.len() as u64,
-                    function_align(function),
-                ),
+                Content::Function(function) => {
+                    (Part::Text, function.code.bytes.len() as u64, function_align(function))
+                }
                 Content::Data(data) => (Part::of(data), data.size, data.align),
                 Content::Import | Content::Absent => continue,
             };
@@ -100,28 +91,18 @@ impl Image {
         }
         match extents.iter().flatten().map(|extent| extent.size).sum() {
             total @ MAX_IMAGE.. => Err(EmitError::ImageTooLarge(total)),
-            _ => Ok(Self {
-                extents,
-                places,
-                code_size,
-            }),
+            _ => Ok(Self { extents, places, code_size }),
         }
     }
 
     pub fn file_size(&self) -> u64 {
-        self.extents[..Part::Zeros as usize]
-            .iter()
-            .flatten()
-            .map(|extent| extent.size)
-            .sum()
+        self.extents[..Part::Zeros as usize].iter().flatten().map(|extent| extent.size).sum()
     }
 
     /// An item's address, given those of the parts.
     pub fn address(&self, item: usize, bases: [u64; 4]) -> u64 {
         let place = self.places[item];
-        place
-            .part
-            .map_or(0, |part| bases[part as usize] + place.offset)
+        place.part.map_or(0, |part| bases[part as usize] + place.offset)
     }
 
     /// Copies each part to its offset in `file`. With the parts' addresses, also resolves every
@@ -152,14 +133,9 @@ impl Image {
                 let distance = bases.map_or(0, |bases| {
                     let pc =
                         self.address(index, bases) + u64::from(reference.offset - reference.addend);
-                    self.address(reference.symbol.index(), bases)
-                        .wrapping_sub(pc)
+                    self.address(reference.symbol.index(), bases).wrapping_sub(pc)
                 });
-                let half = if reference.high {
-                    distance >> 32
-                } else {
-                    distance
-                };
+                let half = if reference.high { distance >> 32 } else { distance };
                 bytes[reference.offset as usize..][..4]
                     .copy_from_slice(&(half as u32).to_le_bytes());
             }
@@ -175,15 +151,10 @@ impl Image {
                     .copy_from_slice(&bytes);
             }
         }
-        if let (Some((_, _, op)), Some(text)) = (
-            unit.target.code_end_padding(),
-            self.extents[Part::Text as usize],
-        ) {
-            fill(
-                unit.target,
-                &mut file[at(Part::Text, text_end)..at(Part::Text, text.size)],
-                op,
-            );
+        if let (Some((_, _, op)), Some(text)) =
+            (unit.target.code_end_padding(), self.extents[Part::Text as usize])
+        {
+            fill(unit.target, &mut file[at(Part::Text, text_end)..at(Part::Text, text.size)], op);
         }
     }
 }

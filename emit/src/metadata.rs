@@ -53,12 +53,8 @@ trait Sink {
 
 fn describe(out: &mut impl Sink, unit: &Unit) {
     out.map(3);
-    let kernels = unit
-        .items
-        .iter()
-        .filter_map(|item| Some((item.name, item.kernel()?)));
-    out.key("amdhsa.kernels")
-        .list(kernels.clone().count() as u32);
+    let kernels = unit.items.iter().filter_map(|item| Some((item.name, item.kernel()?)));
+    out.key("amdhsa.kernels").list(kernels.clone().count() as u32);
     for (name, kernel) in kernels {
         describe_kernel(out, unit.target, name, kernel);
     }
@@ -68,51 +64,36 @@ fn describe(out: &mut impl Sink, unit: &Unit) {
 }
 
 fn describe_kernel(out: &mut impl Sink, target: Target, name: &str, kernel: &Kernel) {
-    let (agprs, wgps) = (
-        target.has(Feature::Agprs),
-        target.has(Feature::WorkgroupProcessor),
-    );
+    let (agprs, wgps) = (target.has(Feature::Agprs), target.has(Feature::WorkgroupProcessor));
     out.map(15 + u32::from(agprs) + u32::from(wgps) + u32::from(kernel.workgroup_size.is_some()));
     if agprs {
         out.key(".agpr_count").number(kernel.usage.agprs);
     }
     describe_arguments(out.key(".args"), kernel);
-    out.key(".group_segment_fixed_size")
-        .number(kernel.lds_bytes);
-    out.key(".kernarg_segment_align")
-        .number(kernel.kernarg_align);
+    out.key(".group_segment_fixed_size").number(kernel.lds_bytes);
+    out.key(".kernarg_segment_align").number(kernel.kernarg_align);
     out.key(".kernarg_segment_size").number(kernel.kernarg_size);
-    out.key(".max_flat_workgroup_size")
-        .number(kernel.max_workgroup_size);
+    out.key(".max_flat_workgroup_size").number(kernel.max_workgroup_size);
     out.key(".name").text(&[name]);
-    out.key(".private_segment_fixed_size")
-        .number(kernel.usage.frame_bytes);
+    out.key(".private_segment_fixed_size").number(kernel.usage.frame_bytes);
     if let Some(size) = &kernel.workgroup_size {
         out.key(".reqd_workgroup_size").numbers(size);
     }
     out.key(".sgpr_count").number(kernel.declared_sgprs(target));
-    out.key(".sgpr_spill_count")
-        .number(kernel.usage.sgpr_spills);
+    out.key(".sgpr_spill_count").number(kernel.usage.sgpr_spills);
     out.key(".symbol").text(&[name, ".kd"]);
     out.key(".uniform_work_group_size").number(1);
-    out.key(".uses_dynamic_stack")
-        .flag(kernel.usage.dynamic_stack);
+    out.key(".uses_dynamic_stack").flag(kernel.usage.dynamic_stack);
     out.key(".vgpr_count").number(kernel.declared_vgprs(target));
-    out.key(".vgpr_spill_count")
-        .number(kernel.usage.vgpr_spills);
+    out.key(".vgpr_spill_count").number(kernel.usage.vgpr_spills);
     out.key(".wavefront_size").number(target.wave_size());
     if wgps {
-        out.key(".workgroup_processor_mode")
-            .number(target.wgp_mode().into());
+        out.key(".workgroup_processor_mode").number(target.wgp_mode().into());
     }
 }
 
 fn describe_arguments(out: &mut impl Sink, kernel: &Kernel) {
-    let hidden = if kernel.hidden_arguments.is_some() {
-        &HIDDEN[..]
-    } else {
-        &[]
-    };
+    let hidden = if kernel.hidden_arguments.is_some() { &HIDDEN[..] } else { &[] };
     out.list((kernel.arguments.len() + hidden.len()) as u32);
     let mut describe = |kind, offset, size, is_buffer| {
         out.map(3 + u32::from(is_buffer));
@@ -124,20 +105,11 @@ fn describe_arguments(out: &mut impl Sink, kernel: &Kernel) {
         out.key(".value_kind").text(&[kind]);
     };
     for argument in &kernel.arguments {
-        let kind = if argument.is_buffer {
-            "global_buffer"
-        } else {
-            "by_value"
-        };
+        let kind = if argument.is_buffer { "global_buffer" } else { "by_value" };
         describe(kind, argument.offset, argument.size, argument.is_buffer);
     }
     for &(kind, offset, size) in hidden {
-        describe(
-            kind,
-            kernel.hidden_arguments.unwrap_or(0) + offset,
-            size,
-            false,
-        );
+        describe(kind, kernel.hidden_arguments.unwrap_or(0) + offset, size, false);
     }
 }
 
@@ -145,9 +117,7 @@ fn describe_arguments(out: &mut impl Sink, kernel: &Kernel) {
 pub(crate) fn write_note(unit: &Unit, out: &mut Vec<u8>) {
     let header = out.len();
     out.extend_from_slice(
-        [NOTE_OWNER_SIZE, 0, NT_AMDGPU_METADATA]
-            .map(u32::to_le_bytes)
-            .as_flattened(),
+        [NOTE_OWNER_SIZE, 0, NT_AMDGPU_METADATA].map(u32::to_le_bytes).as_flattened(),
     );
     out.extend_from_slice(NOTE_OWNER);
     let start = out.len();
@@ -177,9 +147,7 @@ impl Sink for ByteBuf {
     fn text(&mut self, pieces: &[&str]) {
         let Ok(_) =
             encode::write_str_len(self, pieces.iter().map(|piece| piece.len() as u32).sum());
-        pieces
-            .iter()
-            .for_each(|piece| self.as_mut_vec().extend_from_slice(piece.as_bytes()));
+        pieces.iter().for_each(|piece| self.as_mut_vec().extend_from_slice(piece.as_bytes()));
     }
 
     fn number(&mut self, value: u32) {
@@ -194,13 +162,7 @@ impl Sink for ByteBuf {
 /// Appends the metadata as the YAML that `.amdgpu_metadata` holds.
 pub(crate) fn write_yaml(unit: &Unit, out: &mut String) {
     out.push_str("---");
-    describe(
-        &mut Yaml {
-            out,
-            open: Vec::new(),
-        },
-        unit,
-    );
+    describe(&mut Yaml { out, open: Vec::new() }, unit);
     out.push_str("\n...\n");
 }
 
@@ -214,8 +176,7 @@ struct Yaml<'a> {
 impl Yaml<'_> {
     fn new_line(&mut self) {
         self.out.push('\n');
-        self.out
-            .extend(std::iter::repeat_n("  ", self.open.len() - 1));
+        self.out.extend(std::iter::repeat_n("  ", self.open.len() - 1));
     }
 
     /// Starts a value: `text`, which is empty for a collection of `children`.
@@ -239,10 +200,7 @@ impl Sink for Yaml<'_> {
     }
 
     fn list(&mut self, items: u32) {
-        self.value(
-            format_args!("{}", if items == 0 { " []" } else { "" }),
-            Some((true, items)),
-        );
+        self.value(format_args!("{}", if items == 0 { " []" } else { "" }), Some((true, items)));
     }
 
     fn key(&mut self, key: &'static str) -> &mut Self {
@@ -257,10 +215,7 @@ impl Sink for Yaml<'_> {
 
     fn text(&mut self, pieces: &[&str]) {
         // Without the tag, an assembler reads even a quoted `n`, `true` or `12` as another type.
-        self.value(
-            format_args!(" !str '{}'", pieces.concat().replace('\'', "''")),
-            None,
-        );
+        self.value(format_args!(" !str '{}'", pieces.concat().replace('\'', "''")), None);
     }
 
     fn number(&mut self, value: u32) {

@@ -61,15 +61,7 @@ impl<S: State> Patcher<S> {
     /// Inserts what `visitor` asks for, and drops the [`Link::Drain`] placeholders.
     pub fn run(&mut self, code: &mut Code, visitor: &impl Visitor<State = S>) {
         let has_placeholders = self.find_regions(code);
-        let Self {
-            solver,
-            starts,
-            regions,
-            loop_ends,
-            patches,
-            insertions: out,
-            ..
-        } = self;
+        let Self { solver, starts, regions, loop_ends, patches, insertions: out, .. } = self;
         let insts = &code.insts[..];
         out.list.clear();
         patches.clear();
@@ -78,9 +70,7 @@ impl<S: State> Patcher<S> {
             starts,
             |state| visitor.enter(state),
             |region, state, edges| {
-                let end = starts
-                    .get(region + 1)
-                    .map_or(insts.len(), |&end| end as usize);
+                let end = starts.get(region + 1).map_or(insts.len(), |&end| end as usize);
                 let start = out.list.len() as u32;
                 let mut falls_through = region + 1 < starts.len();
                 for index in starts[region] as usize..end {
@@ -106,10 +96,7 @@ impl<S: State> Patcher<S> {
                     }
                     edges.reach(region + 1, state);
                 }
-                patches[region] = Span {
-                    start,
-                    end: out.list.len() as u32,
-                };
+                patches[region] = Span { start, end: out.list.len() as u32 };
             },
         );
         if has_placeholders || !self.insertions.list.is_empty() {
@@ -120,13 +107,7 @@ impl<S: State> Patcher<S> {
     /// Cuts the code at its branch targets, and gives whether it has placeholders.
     fn find_regions(&mut self, code: &Code) -> bool {
         const TARGET: u32 = u32::MAX;
-        let Self {
-            starts,
-            regions,
-            loop_ends,
-            block_loop_ends,
-            ..
-        } = self;
+        let Self { starts, regions, loop_ends, block_loop_ends, .. } = self;
         regions.clear();
         regions.resize(code.block_starts.len(), 0);
         block_loop_ends.clear();
@@ -159,10 +140,7 @@ impl<S: State> Patcher<S> {
                 loop_ends.push(block_loop_ends[block]);
             }
             regions[block] = starts.len() as u32 - 1;
-            let end = code
-                .block_starts
-                .get(block + 1)
-                .map_or(code.insts.len() as u32, |&end| end);
+            let end = code.block_starts.get(block + 1).map_or(code.insts.len() as u32, |&end| end);
             if block_loop_ends[block] > start + 4 * LOOP_TOP && end > start + LOOP_TOP {
                 let is_second_half =
                     code.insts[(start + LOOP_TOP) as usize].inst.form == Form::DualY;
@@ -195,11 +173,7 @@ impl<S: State> Patcher<S> {
         for (region, patch) in (0..).zip(&self.patches) {
             for &(position, inst) in &self.insertions.list[patch.range()] {
                 copy_to(new, position, region);
-                new.push(Placed {
-                    inst,
-                    link: Link::None,
-                    loc: old[position as usize].loc,
-                });
+                new.push(Placed { inst, link: Link::None, loc: old[position as usize].loc });
             }
         }
         copy_to(new, old.len() as u32, u32::MAX);

@@ -142,11 +142,7 @@ impl Kernel {
         let (vgprs, workgroup_size) = (self.declared_vgprs(target), self.max_workgroup_size);
         let limit = target.vgprs_for_waves(target.min_waves_for_workgroup(workgroup_size));
         if vgprs > limit {
-            return Err(EmitError::WorkgroupDoesNotFit {
-                vgprs,
-                workgroup_size,
-                limit,
-            });
+            return Err(EmitError::WorkgroupDoesNotFit { vgprs, workgroup_size, limit });
         }
         Ok(())
     }

@@ -30,22 +30,10 @@ impl Waits {
         // The registers that this swaps may be waiting for loads, so it cannot come later.
         move_shift_counts(target, code);
         let may_reach_lds = has_generic_accesses || target.has(Feature::GlobalInsts);
-        let flat = if may_reach_lds {
-            FlatReach::Any
-        } else {
-            FlatReach::Memory
-        };
+        let flat = if may_reach_lds { FlatReach::Any } else { FlatReach::Memory };
         let frees_vgprs = target.has(Feature::DeallocVgprsMessage)
             && target.waves_with_vgprs(code.usage.vgprs.max(1)) < target.max_waves();
-        self.patcher.run(
-            code,
-            &Inserter {
-                target,
-                flat,
-                is_kernel,
-                frees_vgprs,
-            },
-        );
+        self.patcher.run(code, &Inserter { target, flat, is_kernel, frees_vgprs });
     }
 }
 
@@ -118,21 +106,13 @@ impl Visitor for Inserter {
         }
         let (mut invariants, mut written) = (RegSet::default(), RegSet::default());
         for placed in body {
-            for source in placed
-                .inst
-                .sources()
-                .iter()
-                .filter_map(|source| source.reg())
-            {
+            for source in placed.inst.sources().iter().filter_map(|source| source.reg()) {
                 if state.busy().intersects(source) && !written.intersects(source) {
                     invariants.insert(source);
                 }
             }
             if placed.inst.info().class.is_memory() {
-                placed
-                    .inst
-                    .writes(self.target)
-                    .for_each(|result| written.insert(result));
+                placed.inst.writes(self.target).for_each(|result| written.insert(result));
             }
         }
         self.insert(state, state.needed_by_any_of(&invariants, self.target), out);

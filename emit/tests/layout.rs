@@ -7,26 +7,17 @@ use wavelift_testing::Random;
 
 /// Blocks that start with `s_sleep INDEX`, go on with nops, and end in a conditional branch.
 fn function(blocks: &[(usize, usize)]) -> Code {
-    let mut code = Code {
-        far_branch_temporary: Some(Reg::sgpr(8, 2)),
-        ..Code::default()
-    };
-    let placed = |op, value, link| Placed {
-        inst: Inst::immediate(op, value),
-        link,
-        loc: SourceLoc::NONE,
-    };
+    let mut code = Code { far_branch_temporary: Some(Reg::sgpr(8, 2)), ..Code::default() };
+    let placed =
+        |op, value, link| Placed { inst: Inst::immediate(op, value), link, loc: SourceLoc::NONE };
     for (index, &(nops, to)) in (0..).zip(blocks) {
         code.block_starts.push(code.insts.len() as u32);
         code.insts.push(placed(Op::s_sleep, index, Link::None));
-        code.insts
-            .extend(vec![placed(Op::s_nop, 0, Link::None); nops]);
-        code.insts
-            .push(placed(Op::s_cbranch_scc1, 0, Link::Branch(to as u32)));
+        code.insts.extend(vec![placed(Op::s_nop, 0, Link::None); nops]);
+        code.insts.push(placed(Op::s_cbranch_scc1, 0, Link::Branch(to as u32)));
     }
     code.block_starts.push(code.insts.len() as u32);
-    code.insts
-        .push(placed(Op::s_sleep, blocks.len() as i32, Link::None));
+    code.insts.push(placed(Op::s_sleep, blocks.len() as i32, Link::None));
     code
 }
 
@@ -82,14 +73,8 @@ fn check(target: Target, blocks: &[(usize, usize)], range: u32) -> (usize, usize
 #[test]
 fn the_longest_branches_stay_short() {
     let target = "gfx900".parse().unwrap();
-    assert_eq!(
-        check(target, &[(0, 2), (32765, 2)], MAX_BRANCH_RANGE),
-        (0, 0)
-    );
-    assert_eq!(
-        check(target, &[(0, 2), (32766, 2)], MAX_BRANCH_RANGE),
-        (0, 1)
-    );
+    assert_eq!(check(target, &[(0, 2), (32765, 2)], MAX_BRANCH_RANGE), (0, 0));
+    assert_eq!(check(target, &[(0, 2), (32766, 2)], MAX_BRANCH_RANGE), (0, 1));
     assert_eq!(check(target, &[(32765, 0)], MAX_BRANCH_RANGE), (0, 0));
     assert_eq!(check(target, &[(40000, 0)], MAX_BRANCH_RANGE), (0, 1));
 }
@@ -101,18 +86,11 @@ fn random_branches_land() {
     for round in 0..600 {
         let blocks: Vec<_> = (0..30)
             .map(|index: usize| {
-                (
-                    random.below(12),
-                    (index + random.below(14)).saturating_sub(3).min(30),
-                )
+                (random.below(12), (index + random.below(14)).saturating_sub(3).min(30))
             })
             .collect();
         let target = ["gfx1010", "gfx1200"][round % 2].parse().unwrap();
-        let counts = check(
-            target,
-            &blocks,
-            [MIN_BRANCH_RANGE, 70, MAX_BRANCH_RANGE][round % 3],
-        );
+        let counts = check(target, &blocks, [MIN_BRANCH_RANGE, 70, MAX_BRANCH_RANGE][round % 3]);
         (padded, far) = (padded + counts.0, far + counts.1);
     }
     assert!(padded > 20 && far > 1000, "{padded} {far}");

@@ -44,14 +44,7 @@ impl<'a> Launch<'a> {
 
     /// A launch with no dynamic LDS and the default stack.
     pub fn new(kernel: &'a str, grid: [u32; 3], block: [u32; 3], arguments: &'a [u8]) -> Self {
-        Self {
-            kernel,
-            grid,
-            block,
-            dynamic_lds: 0,
-            stack: Self::DEFAULT_STACK,
-            arguments,
-        }
+        Self { kernel, grid, block, dynamic_lds: 0, stack: Self::DEFAULT_STACK, arguments }
     }
 
     /// Whether it fits the kernel, and the kernel its processor. Every launch checks this first.
@@ -76,13 +69,7 @@ pub struct Options<'a> {
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self {
-            seed: 0,
-            budget: 2_000_000_000,
-            timing: false,
-            profile: false,
-            trace: None,
-        }
+        Self { seed: 0, budget: 2_000_000_000, timing: false, profile: false, trace: None }
     }
 }
 
@@ -145,18 +132,14 @@ impl Device {
 
     /// The `size` bytes at a device address.
     pub fn read(&self, address: u64, size: usize) -> Result<&[u8], MemoryError> {
-        self.memory
-            .bytes(address, size)
-            .ok_or(MemoryError::OutOfRange { address, size })
+        self.memory.bytes(address, size).ok_or(MemoryError::OutOfRange { address, size })
     }
 
     /// Copies bytes to a device address.
     pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), MemoryError> {
         let size = bytes.len();
         let place = self.memory.bytes_mut(address, size);
-        place
-            .ok_or(MemoryError::OutOfRange { address, size })?
-            .copy_from_slice(bytes);
+        place.ok_or(MemoryError::OutOfRange { address, size })?.copy_from_slice(bytes);
         Ok(())
     }
 
@@ -164,20 +147,12 @@ impl Device {
     pub fn load(&mut self, object: CodeObject) -> Result<Module, MemoryError> {
         let size = object.image_size();
         let base = self.allocate(size)?;
-        let image = self
-            .memory
-            .bytes_mut(base, size)
-            .expect("it was just allocated");
+        let image = self.memory.bytes_mut(base, size).expect("it was just allocated");
         object.load_into(image, base);
         for segment in object.segments.iter().filter(|segment| !segment.writable) {
-            self.memory
-                .protect(base + segment.address, segment.size as usize);
+            self.memory.protect(base + segment.address, segment.size as usize);
         }
-        Ok(Module {
-            object,
-            base,
-            programs: Vec::new(),
-        })
+        Ok(Module { object, base, programs: Vec::new() })
     }
 
     /// Frees a module's memory.
@@ -192,28 +167,15 @@ impl Device {
         launch: &Launch,
         options: Options,
     ) -> Result<Statistics, LaunchError> {
-        let Module {
-            object,
-            base,
-            programs,
-        } = module;
+        let Module { object, base, programs } = module;
         let kernel = object.kernel(launch.kernel);
         let kernel = kernel.ok_or_else(|| LaunchError::NoSuchKernel(launch.kernel.to_owned()))?;
-        let known = programs
-            .iter()
-            .position(|program| program.target == kernel.target);
+        let known = programs.iter().position(|program| program.target == kernel.target);
         let index = known.unwrap_or_else(|| {
             programs.push(Program::new(object, kernel.target, *base));
             programs.len() - 1
         });
-        dispatch::run(
-            &mut self.memory,
-            object,
-            &mut programs[index],
-            kernel,
-            launch,
-            options,
-        )
+        dispatch::run(&mut self.memory, object, &mut programs[index], kernel, launch, options)
     }
 }
 
@@ -225,11 +187,7 @@ impl Module {
 
     /// The device address and size of a data symbol.
     pub fn global(&self, name: &str) -> Option<(u64, usize)> {
-        let symbol = self
-            .object
-            .variables
-            .iter()
-            .find(|symbol| symbol.name == name)?;
+        let symbol = self.object.variables.iter().find(|symbol| symbol.name == name)?;
         Some((self.base + symbol.address, symbol.size as usize))
     }
 }

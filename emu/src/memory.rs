@@ -55,11 +55,7 @@ impl Memory {
         let base = ((slot as u64) << SLOT_BITS) + (1 << 32) - below;
         bytes.resize(size, 0);
         fill_with_junk(&mut bytes, base);
-        self.slots[slot] = Allocation {
-            base,
-            bytes,
-            read_only: Vec::new(),
-        };
+        self.slots[slot] = Allocation { base, bytes, read_only: Vec::new() };
         Ok(base)
     }
 
@@ -109,12 +105,10 @@ impl Memory {
     /// Whether a kernel is forbidden to write any of these bytes.
     #[inline]
     pub fn is_protected(&self, address: u64, size: usize) -> bool {
-        self.slots
-            .get((address >> SLOT_BITS) as usize)
-            .is_some_and(|allocation| {
-                let start = address.wrapping_sub(allocation.base) as usize;
-                let mut ranges = allocation.read_only.iter();
-                ranges.any(|range| start < range.end && range.start < start.saturating_add(size))
-            })
+        self.slots.get((address >> SLOT_BITS) as usize).is_some_and(|allocation| {
+            let start = address.wrapping_sub(allocation.base) as usize;
+            let mut ranges = allocation.read_only.iter();
+            ranges.any(|range| start < range.end && range.start < start.saturating_add(size))
+        })
     }
 }

@@ -14,10 +14,7 @@ fn load() -> (Device, Module) {
 }
 
 fn short() -> Options<'static> {
-    Options {
-        budget: 1000,
-        ..Options::default()
-    }
+    Options { budget: 1000, ..Options::default() }
 }
 
 fn fault(launch: Launch) -> Fault {
@@ -33,49 +30,23 @@ fn a_launch_sees_relocations_and_hidden_arguments() {
     let (mut device, mut module) = load();
     let mut steps = 0;
     let mut trace = |_: &Step| steps += 1;
-    let options = Options {
-        profile: true,
-        trace: Some(&mut trace),
-        ..Options::default()
-    };
+    let options = Options { profile: true, trace: Some(&mut trace), ..Options::default() };
     let launch = Launch::new("count", [3, 2, 1], [40, 1, 1], NO_TRAP);
     let statistics = device.launch(&mut module, &launch, options).unwrap();
     let (address, size) = module.global("total").unwrap();
-    assert_eq!(
-        device.read(address, size).unwrap(),
-        (5u32 + 6 * 40 * 3).to_le_bytes()
-    );
-    assert_eq!(
-        (statistics.waves, statistics.executed, statistics.issued),
-        (12, 12 * 12, 12 * 13)
-    );
+    assert_eq!(device.read(address, size).unwrap(), (5u32 + 6 * 40 * 3).to_le_bytes());
+    assert_eq!((statistics.waves, statistics.executed, statistics.issued), (12, 12 * 12, 12 * 13));
     assert_eq!((steps, statistics.profile.len()), (12 * 13, 13));
-    assert_eq!(
-        statistics.profile[0],
-        (module.object().kernels[0].entry, 12)
-    );
-    let again = device
-        .launch(&mut module, &launch, Options::default())
-        .unwrap();
+    assert_eq!(statistics.profile[0], (module.object().kernels[0].entry, 12));
+    let again = device.launch(&mut module, &launch, Options::default()).unwrap();
     assert_eq!(again.executed, statistics.executed);
 }
 
 #[test]
 fn a_trap_names_its_instruction_and_first_work_item() {
-    let fault = fault(Launch::new(
-        "count",
-        [1; 3],
-        [64, 1, 1],
-        &37u32.to_le_bytes(),
-    ));
-    assert_eq!(
-        (fault.kind, fault.work_item),
-        (FaultKind::Trap { id: 2 }, [37, 0, 0])
-    );
-    assert_eq!(
-        (&*fault.instruction, &*fault.function),
-        ("s_trap 2", "count")
-    );
+    let fault = fault(Launch::new("count", [1; 3], [64, 1, 1], &37u32.to_le_bytes()));
+    assert_eq!((fault.kind, fault.work_item), (FaultKind::Trap { id: 2 }, [37, 0, 0]));
+    assert_eq!((&*fault.instruction, &*fault.function), ("s_trap 2", "count"));
 }
 
 #[test]
@@ -92,53 +63,14 @@ fn a_launch_that_does_not_fit_is_refused() {
     let (mut device, mut module) = load();
     let good = Launch::new("count", [1; 3], [64, 1, 1], NO_TRAP);
     for (launch, reason) in [
-        (
-            Launch {
-                kernel: "cuont",
-                ..good
-            },
-            "no kernel named",
-        ),
-        (
-            Launch {
-                grid: [1, 0, 1],
-                ..good
-            },
-            "empty",
-        ),
-        (
-            Launch {
-                grid: [1 << 30, 1, 1],
-                ..good
-            },
-            "2^32",
-        ),
-        (
-            Launch {
-                block: [64, 3, 1],
-                ..good
-            },
-            "limit of 128",
-        ),
-        (
-            Launch {
-                dynamic_lds: u32::MAX,
-                ..good
-            },
-            "LDS",
-        ),
-        (
-            Launch {
-                arguments: &[],
-                ..good
-            },
-            "takes 4 bytes",
-        ),
+        (Launch { kernel: "cuont", ..good }, "no kernel named"),
+        (Launch { grid: [1, 0, 1], ..good }, "empty"),
+        (Launch { grid: [1 << 30, 1, 1], ..good }, "2^32"),
+        (Launch { block: [64, 3, 1], ..good }, "limit of 128"),
+        (Launch { dynamic_lds: u32::MAX, ..good }, "LDS"),
+        (Launch { arguments: &[], ..good }, "takes 4 bytes"),
     ] {
-        let error = device
-            .launch(&mut module, &launch, short())
-            .unwrap_err()
-            .to_string();
+        let error = device.launch(&mut module, &launch, short()).unwrap_err().to_string();
         assert!(error.contains(reason), "{error}");
     }
 }
@@ -151,10 +83,7 @@ fn memory_is_bounded_and_reusable() {
         assert_eq!(device.read(address + 1, 2).unwrap(), [2, 3]);
         assert!(device.read(address + 1, 3).is_err());
         device.free(address).unwrap();
-        assert_eq!(
-            device.free(address),
-            Err(MemoryError::NotAllocated { address })
-        );
+        assert_eq!(device.free(address), Err(MemoryError::NotAllocated { address }));
     }
     assert!(device.allocate(usize::MAX).is_err());
 }
@@ -177,14 +106,8 @@ fn corrupt_files_are_refused_or_run_without_panicking() {
             continue;
         };
         // A corrupt size may ask for gigabytes, which is legal but slow.
-        if object
-            .segments
-            .iter()
-            .all(|segment| segment.address + segment.size < 1 << 20)
-            && object
-                .kernels
-                .iter()
-                .all(|kernel| kernel.descriptor.kernarg_size < 1 << 20)
+        if object.segments.iter().all(|segment| segment.address + segment.size < 1 << 20)
+            && object.kernels.iter().all(|kernel| kernel.descriptor.kernarg_size < 1 << 20)
         {
             let mut device = Device::new();
             let mut module = device.load(object).unwrap();

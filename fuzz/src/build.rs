@@ -54,29 +54,17 @@ pub fn build(case: &Case) -> Result<Module, Error> {
 }
 
 fn name_of(program: &Program, index: usize) -> String {
-    if index + 1 == program.functions.len() {
-        KERNEL.to_owned()
-    } else {
-        format!("callee{index}")
-    }
+    if index + 1 == program.functions.len() { KERNEL.to_owned() } else { format!("callee{index}") }
 }
 
 fn signature_of(program: &Program, index: usize) -> Signature {
     let function = &program.functions[index];
-    signature(
-        &function.variables[..function.parameters],
-        &function.results,
-        CallConv::Tail,
-    )
+    signature(&function.variables[..function.parameters], &function.results, CallConv::Tail)
 }
 
 fn signature(parameters: &[Type], results: &[Type], call_conv: CallConv) -> Signature {
     let list = |types: &[Type]| types.iter().copied().map(AbiParam::new).collect();
-    Signature {
-        params: list(parameters),
-        returns: list(results),
-        call_conv,
-    }
+    Signature { params: list(parameters), returns: list(results), call_conv }
 }
 
 struct Builder<'a> {
@@ -105,14 +93,8 @@ impl Builder<'_> {
                 self.clif.def_var(variable, parameter);
             }
         }
-        for label in function
-            .body
-            .iter()
-            .flat_map(|statement| statement.action.targets())
-        {
-            self.blocks
-                .entry(label)
-                .or_insert_with(|| self.clif.create_block());
+        for label in function.body.iter().flat_map(|statement| statement.action.targets()) {
+            self.blocks.entry(label).or_insert_with(|| self.clif.create_block());
         }
         let zeros = function.results.iter().map(|&ty| Expr::constant(ty, 0));
         let last = Action::Return.of(zeros.collect::<Vec<_>>());
@@ -144,8 +126,7 @@ impl Builder<'_> {
         let terminator = match &statement.action {
             Action::Label(_) | Action::Evaluate => None,
             &Action::Assign(variable) => {
-                self.clif
-                    .def_var(Variable::new(variable as usize), values[0]);
+                self.clif.def_var(Variable::new(variable as usize), values[0]);
                 None
             }
             &Action::Store(access) => {
@@ -163,9 +144,7 @@ impl Builder<'_> {
             Action::Table(labels) => {
                 let call = |label| self.clif.func.dfg.block_call(self.blocks[label], &[]);
                 let calls: Vec<_> = labels.iter().map(call).collect();
-                let table = self
-                    .clif
-                    .create_jump_table(JumpTableData::new(calls[0], &calls[1..]));
+                let table = self.clif.create_jump_table(JumpTableData::new(calls[0], &calls[1..]));
                 Some(self.clif.ins().br_table(values[0], table))
             }
             &Action::Trap(Opcode::Trap, code) => Some(self.clif.ins().trap(code)),
@@ -238,10 +217,7 @@ impl Builder<'_> {
     }
 
     fn values(&mut self, operands: &[Expr]) -> Result<Vec<Value>, Error> {
-        operands
-            .iter()
-            .filter_map(|operand| self.value(operand).transpose())
-            .collect()
+        operands.iter().filter_map(|operand| self.value(operand).transpose()).collect()
     }
 
     fn value(&mut self, expr: &Expr) -> Result<Option<Value>, Error> {
@@ -268,27 +244,20 @@ impl Builder<'_> {
                 self.intrinsic("gpu_barrier", types::INVALID, &[])?;
                 value
             }
-            Kind::Atomic(Some(op)) => self
-                .clif
-                .ins()
-                .atomic_rmw(ty, trusted, op, values[0], values[1]),
-            Kind::Atomic(None) => self
-                .clif
-                .ins()
-                .atomic_cas(trusted, values[0], values[1], values[2]),
+            Kind::Atomic(Some(op)) => {
+                self.clif.ins().atomic_rmw(ty, trusted, op, values[0], values[1])
+            }
+            Kind::Atomic(None) => {
+                self.clif.ins().atomic_cas(trusted, values[0], values[1], values[2])
+            }
             Kind::Tally(op, opcode) => {
-                let old = self
-                    .clif
-                    .ins()
-                    .atomic_rmw(types::I32, trusted, op, values[0], values[1]);
+                let old = self.clif.ins().atomic_rmw(types::I32, trusted, op, values[0], values[1]);
                 let new = self.plain(opcode, 0, types::I32, &mut [old, values[1]]);
                 let [before, after] = [old, new].map(|value| self.clif.ins().imul(value, value));
                 let change = self.clif.ins().isub(after, before);
                 let four = self.clif.ins().iconst(types::I64, 4);
                 let next = self.clif.ins().iadd(values[0], four);
-                self.clif
-                    .ins()
-                    .atomic_rmw(types::I32, trusted, ir::AtomicRmwOp::Add, next, change)
+                self.clif.ins().atomic_rmw(types::I32, trusted, ir::AtomicRmwOp::Add, next, change)
             }
             Kind::Intrinsic(name) => return self.intrinsic(name, ty, &values),
             Kind::Symbol(symbol) => self.symbol(symbol, ty)?,
@@ -315,12 +284,7 @@ impl Builder<'_> {
                 let bytes = self.case.program.table.clone();
                 self.module.define_data(
                     id,
-                    Data {
-                        writable: false,
-                        size: REGION.into(),
-                        align: 16,
-                        bytes,
-                    },
+                    Data { writable: false, size: REGION.into(), align: 16, bytes },
                 )?;
             }
             Symbol::Tile if is_new => {
@@ -339,11 +303,7 @@ impl Builder<'_> {
     }
 
     fn constant(&mut self, ty: Type, bytes: &[u8]) -> Value {
-        let bits = bytes
-            .iter()
-            .take(8)
-            .rev()
-            .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = bytes.iter().take(8).rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let value = match ty {
             types::F16 => self.clif.ins().f16const(Ieee16::with_bits(bits as u16)),
             types::F32 => self.clif.ins().f32const(Ieee32::with_bits(bits as u32)),
@@ -359,12 +319,10 @@ impl Builder<'_> {
                 let (_, first) = lanes.next().expect("a vector has lanes");
                 let scalar = self.constant(ty.lane_type(), first);
                 let splat = self.clif.ins().splat(ty, scalar);
-                lanes
-                    .filter(|&(_, lane)| lane != first)
-                    .fold(splat, |vector, (index, lane)| {
-                        let scalar = self.constant(ty.lane_type(), lane);
-                        self.clif.ins().insertlane(vector, scalar, index as u8)
-                    })
+                lanes.filter(|&(_, lane)| lane != first).fold(splat, |vector, (index, lane)| {
+                    let scalar = self.constant(ty.lane_type(), lane);
+                    self.clif.ins().insertlane(vector, scalar, index as u8)
+                })
             }
             _ if ty.is_vector() => {
                 let constant = self.clif.func.dfg.constants.insert(bytes.into());
@@ -387,11 +345,7 @@ impl Builder<'_> {
             *value = self.canonical(*value);
         }
         let from_operand = result > 0 || opcode.constraints().requires_typevar_operand();
-        let controlling = if from_operand {
-            self.type_of(values[0])
-        } else {
-            ty
-        };
+        let controlling = if from_operand { self.type_of(values[0]) } else { ty };
         let builder = self.clif.ins();
         let (inst, _) = match *values {
             [operand] if opcode.format() == InstructionFormat::LoadNoOffset => {
@@ -440,19 +394,11 @@ impl Builder<'_> {
         let flags = self.clif.func.dfg.mem_flags.insert_unchecked(access.flags);
         let value = match access.opcode {
             Opcode::AtomicLoad => self.clif.ins().atomic_load(ty, access.flags, address),
-            Opcode::Uload32 => self
-                .clif
-                .ins()
-                .uload32(access.flags, address, access.offset),
-            Opcode::Sload32 => self
-                .clif
-                .ins()
-                .sload32(access.flags, address, access.offset),
+            Opcode::Uload32 => self.clif.ins().uload32(access.flags, address, access.offset),
+            Opcode::Sload32 => self.clif.ins().sload32(access.flags, address, access.offset),
             opcode => {
                 let (inst, dfg) =
-                    self.clif
-                        .ins()
-                        .Load(opcode, ty, flags, access.offset.into(), address);
+                    self.clif.ins().Load(opcode, ty, flags, access.offset.into(), address);
                 dfg.first_result(inst)
             }
         };
@@ -466,14 +412,7 @@ impl Builder<'_> {
             self.clif.ins().atomic_store(access.flags, value, address);
         } else {
             let flags = self.clif.func.dfg.mem_flags.insert_unchecked(access.flags);
-            self.clif.ins().Store(
-                access.opcode,
-                ty,
-                flags,
-                access.offset.into(),
-                value,
-                address,
-            );
+            self.clif.ins().Store(access.opcode, ty, flags, access.offset.into(), value, address);
         }
     }
 

@@ -72,11 +72,6 @@ impl Case {
         let mut inputs = [&self.inputs, &self.classes[..items]].concat();
         inputs.resize(inputs.len().next_multiple_of(4), 0);
         let results = vec![0xff; items * self.program.result_bytes as usize];
-        [
-            inputs,
-            self.initial.repeat(items),
-            results,
-            self.initial.clone(),
-        ]
+        [inputs, self.initial.repeat(items), results, self.initial.clone()]
     }
 }

@@ -12,11 +12,7 @@ impl Display for Case {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let (module, expected) = self.prepare().map_err(|_| fmt::Error)?;
         let (target, options) = (self.target, &self.options);
-        let level = if options.opt_level == OptLevel::None {
-            "none"
-        } else {
-            "speed"
-        };
+        let level = if options.opt_level == OptLevel::None { "none" } else { "speed" };
         write!(f, "test run\nset opt_level={level}")?;
         for (name, limit) in [
             ("max_sgprs", options.max_sgprs),
@@ -26,23 +22,11 @@ impl Display for Case {
         ] {
             limit.map_or(Ok(()), |limit| write!(f, " {name}={limit}"))?;
         }
-        let mode = if target == target.with_wgp_mode(true) {
-            ""
-        } else {
-            " cumode"
-        };
-        writeln!(
-            f,
-            "\ntarget amdgcn {target} wave{}{mode}\n",
-            target.wave_size()
-        )?;
+        let mode = if target == target.with_wgp_mode(true) { "" } else { " cumode" };
+        writeln!(f, "\ntarget amdgcn {target} wave{}{mode}\n", target.wave_size())?;
         writeln!(f, "{}", module.to_string().trim_end())?;
 
-        write!(
-            f,
-            "; launch: %{KERNEL} grid={} block={} stack={STACK}",
-            self.grid, self.block
-        )?;
+        write!(f, "; launch: %{KERNEL} grid={} block={} stack={STACK}", self.grid, self.block)?;
         let before = self.buffers();
         for (buffer, bytes) in Buffer::ALL.iter().zip(&before) {
             write!(f, " {}=u32{}", buffer.name(), Words(bytes))?;
@@ -74,16 +58,8 @@ impl Display for Words<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let runs = self.0.as_chunks().0.chunk_by(|a, b| a == b).map(|run| {
             let word = u32::from_le_bytes(run[0]);
-            let word = if word < 1000 {
-                word.to_string()
-            } else {
-                format!("{word:#x}")
-            };
-            if run.len() == 1 {
-                word
-            } else {
-                format!("{word}*{}", run.len())
-            }
+            let word = if word < 1000 { word.to_string() } else { format!("{word:#x}") };
+            if run.len() == 1 { word } else { format!("{word}*{}", run.len()) }
         });
         write!(f, "[{}]", runs.collect::<Vec<_>>().join(" "))
     }
@@ -103,9 +79,7 @@ mod tests {
         let verdict = |text: String| {
             let (path, mut last) = (folder.path().join("case.clif"), None);
             std::fs::write(&path, text).unwrap();
-            filetest::run(&[path], &Config::default(), |_, verdict| {
-                last = Some(verdict.clone())
-            });
+            filetest::run(&[path], &Config::default(), |_, verdict| last = Some(verdict.clone()));
             last.unwrap()
         };
         let cases = (0..).map(|seed| generate(&mut Random(seed)));
@@ -114,10 +88,8 @@ mod tests {
         for case in finishing.take(10) {
             let text = case.to_string();
             assert_eq!(verdict(text.clone()), Verdict::Passed);
-            let untouched = format!(
-                "{text}; expect: results=[0xffffffff*{}]",
-                case.buffers()[2].len() / 4
-            );
+            let untouched =
+                format!("{text}; expect: results=[0xffffffff*{}]", case.buffers()[2].len() / 4);
             assert!(matches!(verdict(untouched), Verdict::Failed(_)));
         }
     }

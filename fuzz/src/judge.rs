@@ -26,14 +26,9 @@ pub struct Failure {
 impl Failure {
     fn new(stage: &str, gist: &str, message: impl ToString) -> Self {
         let line = gist.lines().next().unwrap_or_default();
-        let words = line
-            .split_whitespace()
-            .filter(|word| !word.contains(char::is_numeric));
+        let words = line.split_whitespace().filter(|word| !word.contains(char::is_numeric));
         let words: Vec<_> = [stage].into_iter().chain(words).take(10).collect();
-        Self {
-            kind: words.join(" "),
-            message: message.to_string(),
-        }
+        Self { kind: words.join(" "), message: message.to_string() }
     }
 
     fn saying(stage: &str, message: impl ToString) -> Self {
@@ -101,11 +96,7 @@ impl Judge {
         let object =
             CodeObject::parse(compiled.bytes()).map_err(|error| Failure::saying("load:", error))?;
         if let Some(finding) = emu::check(&object).first() {
-            return Err(Failure::new(
-                "check:",
-                &format!("{:?}", finding.problem),
-                finding,
-            ));
+            return Err(Failure::new("check:", &format!("{:?}", finding.problem), finding));
         }
         match (self.launch(case, object), expected) {
             (Ok(found), Expected::Buffers(wanted)) => compare_buffers(case, &found, wanted),
@@ -135,15 +126,9 @@ impl Judge {
             stack: STACK,
             ..Launch::new(KERNEL, [case.grid, 1, 1], [case.block, 1, 1], &arguments)
         };
-        let options = emu::Options {
-            budget: BUDGET,
-            ..emu::Options::default()
-        };
+        let options = emu::Options { budget: BUDGET, ..emu::Options::default() };
         self.totals.emulated += device.launch(&mut module, &launch, options)?.executed;
-        buffers
-            .iter()
-            .map(|&(address, size)| Ok(device.read(address, size)?.to_vec()))
-            .collect()
+        buffers.iter().map(|&(address, size)| Ok(device.read(address, size)?.to_vec())).collect()
     }
 }
 
@@ -159,9 +144,8 @@ impl Case {
 fn compare_buffers(case: &Case, found: &[Vec<u8>], wanted: &[Vec<u8>]) -> Result<(), Failure> {
     for (buffer, (found, wanted)) in Buffer::ALL.into_iter().zip(found.iter().zip(wanted)) {
         let words = found.as_chunks().0.iter().zip(wanted.as_chunks().0);
-        if let Some((index, (&found, &wanted))) = words
-            .enumerate()
-            .find(|(_, (found, wanted))| found != wanted)
+        if let Some((index, (&found, &wanted))) =
+            words.enumerate().find(|(_, (found, wanted))| found != wanted)
         {
             let share = case.share(buffer).unwrap_or(usize::MAX);
             let message = format!(

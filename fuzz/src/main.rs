@@ -61,26 +61,13 @@ fn run(arguments: &Arguments) -> io::Result<usize> {
         }
     }
     for (kind, seeds) in &kinds {
-        println!(
-            "{:>6} {kind}; first seeds {:?}",
-            seeds.len(),
-            &seeds[..seeds.len().min(8)]
-        );
+        println!("{:>6} {kind}; first seeds {:?}", seeds.len(), &seeds[..seeds.len().min(8)]);
     }
     let failures = kinds.values().map(Vec::len).sum();
-    let Totals {
-        programs,
-        trapping,
-        discarded,
-        compiled,
-        emulated,
-    } = judge.totals;
+    let Totals { programs, trapping, discarded, compiled, emulated } = judge.totals;
     println!(
         "{compiled} CLIF instructions compiled, {emulated} wave instructions run, {trapping} programs trap, {discarded} drawn again"
     );
-    println!(
-        "{programs} programs, {failures} failed, in {:.1} s",
-        start.elapsed().as_secs_f64()
-    );
+    println!("{programs} programs, {failures} failed, in {:.1} s", start.elapsed().as_secs_f64());
     Ok(failures)
 }

@@ -13,27 +13,14 @@ const ATTEMPTS: u32 = 4000;
 /// A smaller case with the same kind of failure.
 pub fn minimize(case: Case, failure: Failure) -> (Case, Failure) {
     // What is left of a program need not treat the work-items of a class alike.
-    let case = Case {
-        individual: true,
-        ..case
-    };
-    let mut search = Search {
-        case,
-        failure,
-        judge: Judge::default(),
-        attempts: 0,
-        progressed: true,
-    };
+    let case = Case { individual: true, ..case };
+    let mut search =
+        Search { case, failure, judge: Judge::default(), attempts: 0, progressed: true };
     while std::mem::take(&mut search.progressed) {
         search.simplify_launch();
         let functions = 0..search.case.program.functions.len();
-        functions
-            .clone()
-            .rev()
-            .for_each(|function| search.delete_statements(function));
-        functions
-            .rev()
-            .for_each(|function| search.simplify_statements(function));
+        functions.clone().rev().for_each(|function| search.delete_statements(function));
+        functions.rev().for_each(|function| search.simplify_statements(function));
     }
     search.simplify_data();
     (search.case, search.failure)
@@ -81,9 +68,8 @@ impl Search {
         };
         let classes = self.case.classes.clone();
         let firsts = (0..classes.len()).filter(|&item| !classes[..item].contains(&classes[item]));
-        for (block, first) in firsts
-            .map(|first| (1, first))
-            .chain([2, 4, 8, 16, 33, 65].map(|block| (block, 0)))
+        for (block, first) in
+            firsts.map(|first| (1, first)).chain([2, 4, 8, 16, 33, 65].map(|block| (block, 0)))
         {
             self.attempt(|case| shrink(case, block, first));
         }
@@ -130,18 +116,13 @@ impl Search {
         for index in (0..self.body(function).len()).rev() {
             let Statement { action, operands } = self.body(function)[index].clone();
             let simpler: Vec<_> = match &action {
-                Action::Branch(..) | Action::Table(_) => action
-                    .targets()
-                    .into_iter()
-                    .map(|label| Action::Goto(label).of([]))
-                    .collect(),
+                Action::Branch(..) | Action::Table(_) => {
+                    action.targets().into_iter().map(|label| Action::Goto(label).of([])).collect()
+                }
                 Action::Call(call) if call.indirect => {
                     vec![
-                        Action::Call(crate::program::Call {
-                            indirect: false,
-                            ..call.clone()
-                        })
-                        .of(&operands[1..]),
+                        Action::Call(crate::program::Call { indirect: false, ..call.clone() })
+                            .of(&operands[1..]),
                     ]
                 }
                 _ => Vec::new(),
@@ -158,9 +139,8 @@ impl Search {
 
     /// Replaces each expression of a statement, outermost first, by a constant or a part of itself.
     fn simplify_expressions(&mut self, function: usize, index: usize) {
-        let mut paths: Vec<_> = (0..self.body(function)[index].operands.len())
-            .map(|operand| vec![operand])
-            .collect();
+        let mut paths: Vec<_> =
+            (0..self.body(function)[index].operands.len()).map(|operand| vec![operand]).collect();
         while let Some(path) = paths.pop() {
             let expr = at(&mut self.case, function, index, &path).clone();
             let replaced = replacements(&expr).into_iter().any(|simpler| {
@@ -186,9 +166,7 @@ fn replace<T: PartialEq>(place: &mut T, simpler: T) -> bool {
 
 fn at<'a>(case: &'a mut Case, function: usize, index: usize, path: &[usize]) -> &'a mut Expr {
     let root = &mut case.program.functions[function].body[index].operands[path[0]];
-    path[1..]
-        .iter()
-        .fold(root, |expr, &operand| &mut expr.operands[operand])
+    path[1..].iter().fold(root, |expr, &operand| &mut expr.operands[operand])
 }
 
 /// Whether its operands are constants that must stay as they are.
@@ -201,21 +179,10 @@ fn replacements(expr: &Expr) -> Vec<Expr> {
         return Vec::new();
     }
     // An address differs between the interpreter and the emulator, so it must not become data.
-    let takes_address = matches!(
-        expr.kind,
-        Kind::Load(_) | Kind::Exchange(_) | Kind::Atomic(_)
-    );
+    let takes_address = matches!(expr.kind, Kind::Load(_) | Kind::Exchange(_) | Kind::Atomic(_));
     let skipped = usize::from(
         takes_address || matches!(expr.kind, Kind::Plain(Opcode::Select, _)) && expr.ty.bits() > 8,
     );
-    let parts = expr
-        .operands
-        .iter()
-        .skip(skipped)
-        .filter(|operand| operand.ty == expr.ty);
-    [0, 1]
-        .map(|value| Expr::constant(expr.ty, value))
-        .into_iter()
-        .chain(parts.cloned())
-        .collect()
+    let parts = expr.operands.iter().skip(skipped).filter(|operand| operand.ty == expr.ty);
+    [0, 1].map(|value| Expr::constant(expr.ty, value)).into_iter().chain(parts.cloned()).collect()
 }

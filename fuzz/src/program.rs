@@ -131,10 +131,7 @@ impl Symbol {
 
 impl Action {
     pub fn of(self, operands: impl Into<Vec<Expr>>) -> Statement {
-        Statement {
-            action: self,
-            operands: operands.into(),
-        }
+        Statement { action: self, operands: operands.into() }
     }
 
     /// The labels that it may go to.
@@ -150,11 +147,7 @@ impl Action {
 
 impl Kind {
     pub fn of(self, ty: Type, operands: impl Into<Vec<Expr>>) -> Expr {
-        Expr {
-            kind: self,
-            ty,
-            operands: operands.into(),
-        }
+        Expr { kind: self, ty, operands: operands.into() }
     }
 }
 
@@ -217,10 +210,6 @@ impl Expr {
     }
 
     pub fn bitcast(self, ty: Type) -> Self {
-        if self.ty == ty {
-            self
-        } else {
-            self.convert(Opcode::Bitcast, ty)
-        }
+        if self.ty == ty { self } else { self.convert(Opcode::Bitcast, ty) }
     }
 }

@@ -13,17 +13,9 @@ fn assert_computes(name: &str, body: &str, result: impl Fn(u32) -> u32) {
     let mut text =
         format!("test run\n{TARGETS}function %shape(i32) -> i32 {{\nblock0(v0: i32):\n{body}}}\n");
     for input in INPUTS {
-        writeln!(
-            text,
-            "; run: %shape({}) == {}",
-            input as i32,
-            result(input) as i32
-        )
-        .unwrap();
+        writeln!(text, "; run: %shape({}) == {}", input as i32, result(input) as i32).unwrap();
     }
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR"))
-        .join(name)
-        .with_extension("clif");
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name).with_extension("clif");
     std::fs::write(&path, text).unwrap();
     let tally = filetest::run(&[path], &Config::default(), |_, verdict| {
         assert_eq!(verdict, &Verdict::Passed)
@@ -59,12 +51,8 @@ fn many_diamonds_and_early_exits() {
         )
         .unwrap();
     }
-    writeln!(
-        body,
-        "block{}(v3: i32):\nreturn v3\nblock1(v4: i32):\nreturn v4",
-        3 * COUNT + 3
-    )
-    .unwrap();
+    writeln!(body, "block{}(v3: i32):\nreturn v3\nblock1(v4: i32):\nreturn v4", 3 * COUNT + 3)
+        .unwrap();
     let result = |input: u32| {
         let step = |x: u32, k: u32| match x.wrapping_add(input.wrapping_mul(input)).wrapping_add(k)
         {
@@ -74,14 +62,8 @@ fn many_diamonds_and_early_exits() {
         };
         (1..=COUNT).try_fold(input, step).unwrap_or_else(|k| k)
     };
-    let exits = INPUTS
-        .iter()
-        .filter(|&&input| result(input) <= COUNT)
-        .count();
-    assert!(
-        (1..INPUTS.len()).contains(&exits),
-        "some lanes must leave early, and some stay"
-    );
+    let exits = INPUTS.iter().filter(|&&input| result(input) <= COUNT).count();
+    assert!((1..INPUTS.len()).contains(&exits), "some lanes must leave early, and some stay");
     assert_computes("diamonds", &body, result);
 }
 
@@ -91,24 +73,14 @@ fn one_long_block_with_many_live_pairs_and_constants() {
     const STEPS: usize = 600;
     let constant = |step: usize| (step as u64 % 97 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let name = |step: usize| {
-        if step < LIVE {
-            "v1".to_owned()
-        } else {
-            format!("v{}", 3 * step + 2)
-        }
+        if step < LIVE { "v1".to_owned() } else { format!("v{}", 3 * step + 2) }
     };
     let mut body = "v1 = uextend.i64 v0\n".to_owned();
     for step in LIVE..STEPS {
         let (first, second) = (3 * step, 3 * step + 1);
         writeln!(body, "v{first} = iconst.i64 {:#x}", constant(step)).unwrap();
         writeln!(body, "v{second} = bxor {}, v{first}", name(step - 1)).unwrap();
-        writeln!(
-            body,
-            "{} = iadd v{second}, {}",
-            name(step),
-            name(step - LIVE)
-        )
-        .unwrap();
+        writeln!(body, "{} = iadd v{second}, {}", name(step), name(step - LIVE)).unwrap();
     }
     writeln!(
         body,
@@ -127,12 +99,8 @@ fn one_long_block_with_many_live_pairs_and_constants() {
 
 #[test]
 fn any_order_of_blocks_and_instructions_gives_one_result() {
-    let mut independent = [
-        "v10 = imul v6, v2",
-        "v11 = isub v5, v1",
-        "v12 = band v5, v1",
-        "v13 = ushr v6, v1",
-    ];
+    let mut independent =
+        ["v10 = imul v6, v2", "v11 = isub v5, v1", "v12 = band v5, v1", "v13 = ushr v6, v1"];
     let mut blocks = [
         "block2:\nv14 = bxor.i32 v10, v0\nbrif.i32 v11, block1(v11, v14), block4(v14)\n",
         "block3:\nv15 = iadd.i32 v13, v5\njump block1(v11, v15)\n",
@@ -153,11 +121,7 @@ fn any_order_of_blocks_and_instructions_gives_one_result() {
             &(entry.to_owned() + &layout.concat()),
             |input| {
                 let step = |x: u32, left: u32| {
-                    if left % 2 == 1 {
-                        x.wrapping_mul(7) ^ input
-                    } else {
-                        (x >> 1) + left
-                    }
+                    if left % 2 == 1 { x.wrapping_mul(7) ^ input } else { (x >> 1) + left }
                 };
                 (1..=input % 8 + 1).rev().fold(input, step)
             },

@@ -30,16 +30,12 @@ const LATENCIES: [&str; 12] = [
 ];
 
 fn camel_case(name: &str) -> String {
-    name.split('_')
-        .map(|word| word[..1].to_uppercase() + &word[1..])
-        .collect()
+    name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
 }
 
 fn union(set: &str, members: &[String]) -> String {
-    let members: Vec<_> = members
-        .iter()
-        .map(|member| format!("{set}::{}.0", member.to_uppercase()))
-        .collect();
+    let members: Vec<_> =
+        members.iter().map(|member| format!("{set}::{}.0", member.to_uppercase())).collect();
     if members.is_empty() {
         format!("{set}::NONE")
     } else {
@@ -49,50 +45,37 @@ fn union(set: &str, members: &[String]) -> String {
 
 /// The value of a column of `FAMILY=VALUE` entries for each family.
 fn by_family<'a>(column: &'a str, mut value: &'a str) -> [&'a str; FAMILIES.len()] {
-    let mut entries = column
-        .split_whitespace()
-        .filter_map(|entry| entry.split_once('='))
-        .peekable();
+    let mut entries =
+        column.split_whitespace().filter_map(|entry| entry.split_once('=')).peekable();
     let values = FAMILIES.map(|family| {
         if let Some((_, next)) = entries.next_if(|entry| entry.0 == family) {
             value = next;
         }
         value
     });
-    assert!(
-        entries.next().is_none(),
-        "a family is unknown or out of order in `{column}`"
-    );
+    assert!(entries.next().is_none(), "a family is unknown or out of order in `{column}`");
     values
 }
 
 /// The `OperandInfo` for one operand. A regular operation has the same banks and widths on every target.
 fn operand(text: &str, results: &[&str], default_role: &str, is_regular: bool) -> String {
-    let (text, tied) = text
-        .split_once('^')
-        .map_or((text, None), |(text, n)| (text, n.parse::<usize>().ok()));
+    let (text, tied) =
+        text.split_once('^').map_or((text, None), |(text, n)| (text, n.parse::<usize>().ok()));
     let (text, role) = match tied {
         Some(result) if text.is_empty() => (results[result], "tied"),
         _ => text.split_once('@').unwrap_or((text, default_role)),
     };
-    let (banks, ty) = text
-        .split_once(':')
-        .unwrap_or_else(|| panic!("operand `{text}` has no type"));
+    let (banks, ty) =
+        text.split_once(':').unwrap_or_else(|| panic!("operand `{text}` has no type"));
     let (ty, widths) = ty.split_once('*').unwrap_or(match ty {
         "mask" => ("lane_mask", "1,2,1,2"),
         "b64" | "i64" | "f64" | "pkf32" => (ty, "2"),
         _ => (ty, "1"),
     });
-    let widths = if widths.contains(',') {
-        format!("[{widths}]")
-    } else {
-        format!("[{widths};4]")
-    };
+    let widths = if widths.contains(',') { format!("[{widths}]") } else { format!("[{widths};4]") };
     let letters = banks.replace('x', "cv").replace('c', "sil");
-    let banks: u8 = letters
-        .chars()
-        .map(|letter| 1 << "svail?".find(letter).expect("a bank letter"))
-        .sum();
+    let banks: u8 =
+        letters.chars().map(|letter| 1 << "svail?".find(letter).expect("a bank letter")).sum();
     // Absent results, ties, 64-bit addresses, scalar offsets and 16-bit constants all have rules of their own.
     let has_rules = tied.is_some()
         || role == "result" && letters.contains('?')
@@ -164,40 +147,26 @@ fn attributes(name: &str, column: &str, has_floats: bool) -> String {
 }
 
 fn number_attribute(column: &str, prefix: &str) -> Option<u8> {
-    column
-        .split_whitespace()
-        .find_map(|word| word.strip_prefix(prefix)?.parse().ok())
+    column.split_whitespace().find_map(|word| word.strip_prefix(prefix)?.parse().ok())
 }
 
 /// The fields of `OpInfo` that spare the encoder a walk over the operands.
 fn summaries(results: &[&str], sources: &str, attributes: &str) -> String {
-    let operands: Vec<_> = results
-        .iter()
-        .copied()
-        .chain(sources.split_whitespace())
-        .collect();
+    let operands: Vec<_> = results.iter().copied().chain(sources.split_whitespace()).collect();
     let tied_to = |text: &str| text.strip_prefix('^')?.parse::<usize>().ok();
     let with_type = |types: &[&str]| {
         let has_type = |text: &str| {
-            types.iter().any(|ty| {
-                tied_to(text)
-                    .map_or(text, |result| results[result])
-                    .ends_with(ty)
-            })
+            types
+                .iter()
+                .any(|ty| tied_to(text).map_or(text, |result| results[result]).ends_with(ty))
         };
-        operands
-            .iter()
-            .rev()
-            .fold(0u8, |bits, text| bits << 1 | u8::from(has_type(text)))
+        operands.iter().rev().fold(0u8, |bits, text| bits << 1 | u8::from(has_type(text)))
     };
     let halves = with_type(&[":b16", ":f16", ":bf16"])
         | number_attribute(attributes, "half=").map_or(0, |index| 1 << index);
     let end =
         operands.len() - usize::from(operands.last().is_some_and(|last| tied_to(last).is_some()));
-    format!(
-        ",lane_masks:{},halves:{halves},encoded_end:{end}",
-        with_type(&[":mask"])
-    )
+    format!(",lane_masks:{},halves:{halves},encoded_end:{end}", with_type(&[":mask"]))
 }
 
 /// The eight bytes that `Encoding::from_bytes` reads.
@@ -237,31 +206,16 @@ fn encoding(text: &str, dual: u8) -> [u8; 8] {
         .unwrap_or_else(|| panic!("bad format in `{text}`"));
     let ([opcode_low, opcode_high], [low, high]) =
         (opcode.to_le_bytes(), capabilities.to_le_bytes());
-    [
-        opcode_low,
-        opcode_high,
-        low,
-        high,
-        format as u8 + 1,
-        op_sel,
-        dual,
-        passes,
-    ]
+    [opcode_low, opcode_high, low, high, format as u8 + 1, op_sel, dual, passes]
 }
 
 /// Returns Rust source, and the encodings of all operations family by family.
 pub fn generate(tables: &str) -> Result<(String, Vec<u8>), std::fmt::Error> {
-    let mut rows: Vec<Vec<&str>> = crate::rows(tables)
-        .map(|row| row.split('|').map(str::trim).collect())
-        .collect();
+    let mut rows: Vec<Vec<&str>> =
+        crate::rows(tables).map(|row| row.split('|').map(str::trim).collect()).collect();
     rows.sort();
-    let [
-        mut variants,
-        mut all,
-        mut infos,
-        mut spellings,
-        mut list_items,
-    ] = [const { String::new() }; 5];
+    let [mut variants, mut all, mut infos, mut spellings, mut list_items] =
+        [const { String::new() }; 5];
     let mut encodings = [const { Vec::new() }; FAMILIES.len()];
     let mut lists = Vec::new();
     for row in &rows {
@@ -271,21 +225,16 @@ pub fn generate(tables: &str) -> Result<(String, Vec<u8>), std::fmt::Error> {
         writeln!(variants, "{name},")?;
         write!(all, "Op::{name},")?;
 
-        let (results, sources) = operands
-            .split_once('=')
-            .unwrap_or_else(|| panic!("`{name}` has no `=`"));
+        let (results, sources) =
+            operands.split_once('=').unwrap_or_else(|| panic!("`{name}` has no `=`"));
         let results: Vec<_> = results.split_whitespace().collect();
         let is_regular = !words.contains("mfma") && !words.contains("d16");
-        let list = lists
-            .iter()
-            .position(|&list| list == (operands, is_regular))
-            .unwrap_or(lists.len());
+        let list =
+            lists.iter().position(|&list| list == (operands, is_regular)).unwrap_or(lists.len());
         if list == lists.len() {
             lists.push((operands, is_regular));
-            let results_text: String = results
-                .iter()
-                .map(|text| operand(text, &results, "result", is_regular))
-                .collect();
+            let results_text: String =
+                results.iter().map(|text| operand(text, &results, "result", is_regular)).collect();
             let sources_text: String = sources
                 .split_whitespace()
                 .map(|text| operand(text, &results, "source", is_regular))
@@ -308,9 +257,7 @@ pub fn generate(tables: &str) -> Result<(String, Vec<u8>), std::fmt::Error> {
             family.extend(encoding(text, dual.unwrap_or(0)));
         }
         let mut previous = name;
-        for (family, spelling) in FAMILIES
-            .iter()
-            .zip(by_family(names.first().unwrap_or(&""), name))
+        for (family, spelling) in FAMILIES.iter().zip(by_family(names.first().unwrap_or(&""), name))
         {
             if std::mem::replace(&mut previous, spelling) != spelling {
                 writeln!(spellings, "(Op::{name},Family::Gfx{family},{spelling:?}),")?;

@@ -7,9 +7,7 @@ use std::{env, error::Error, fs, path::PathBuf};
 
 /// The lines of a table that are neither blank nor comments.
 fn rows(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -21,9 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     )?;
 
     let mut tables = String::new();
-    for name in [
-        "scalar", "vector", "compare", "matrix", "lds", "buffer", "flat",
-    ] {
+    for name in ["scalar", "vector", "compare", "matrix", "lds", "buffer", "flat"] {
         tables += &fs::read_to_string(format!("tables/{name}.txt"))?;
     }
     let (source, encodings) = instructions::generate(&tables)?;

@@ -12,8 +12,7 @@ struct Bank<'a> {
 }
 
 fn number(text: &str) -> u16 {
-    text.parse()
-        .unwrap_or_else(|_| panic!("`{text}` is not a number"))
+    text.parse().unwrap_or_else(|_| panic!("`{text}` is not a number"))
 }
 
 /// The first unit and the length of a range such as `s30-39`.
@@ -44,18 +43,8 @@ pub fn generate(description: &str) -> Result<String, std::fmt::Error> {
                 let (unit, dwords) = (number(unit), number(dwords));
                 let mut parts = vec![(name.to_string(), 0, dwords, doc.to_string())];
                 if rest.contains(&"halves") {
-                    parts.push((
-                        format!("{name}_lo"),
-                        0,
-                        1,
-                        format!("The low half of `{name}`."),
-                    ));
-                    parts.push((
-                        format!("{name}_hi"),
-                        1,
-                        1,
-                        format!("The high half of `{name}`."),
-                    ));
+                    parts.push((format!("{name}_lo"), 0, 1, format!("The low half of `{name}`.")));
+                    parts.push((format!("{name}_hi"), 1, 1, format!("The high half of `{name}`.")));
                 } else if dwords == 2 {
                     write!(names, "(Reg::new({unit}, 1), {name:?}),")?;
                 }

@@ -93,11 +93,7 @@ impl<S: State> Solver<S> {
                     }
                 }
             }
-            region = if next < count {
-                next
-            } else {
-                std::mem::replace(&mut next_sweep, count)
-            };
+            region = if next < count { next } else { std::mem::replace(&mut next_sweep, count) };
         }
     }
 }

@@ -9,34 +9,17 @@ impl Inst {
     #[inline]
     pub(crate) fn commuted(&self, target: Target) -> Option<Inst> {
         let info = self.info();
-        let op = info
-            .commuted
-            .filter(|&op| target.supports(op) && !self.form.is_dpp())?;
+        let op = info.commuted.filter(|&op| target.supports(op) && !self.form.is_dpp())?;
         let mut inst = Inst { op, ..*self };
         let first = usize::from(info.num_results);
         inst.operands.swap(first, first + 1);
-        let Mods {
-            neg,
-            abs,
-            op_sel,
-            op_sel_hi,
-            ..
-        } = &mut inst.mods;
+        let Mods { neg, abs, op_sel, op_sel_hi, .. } = &mut inst.mods;
         for bits in [neg, abs, op_sel, op_sel_hi] {
             *bits = *bits & !3 | *bits >> 1 & 1 | (*bits & 1) << 1;
         }
         if self.form == Form::Sdwa {
-            let sdwa @ Sdwa {
-                src_sel: [a, b],
-                sext: [sext_a, sext_b],
-                ..
-            } = self.mods.sdwa();
-            inst.mods.control = Sdwa {
-                src_sel: [b, a],
-                sext: [sext_b, sext_a],
-                ..sdwa
-            }
-            .pack();
+            let sdwa @ Sdwa { src_sel: [a, b], sext: [sext_a, sext_b], .. } = self.mods.sdwa();
+            inst.mods.control = Sdwa { src_sel: [b, a], sext: [sext_b, sext_a], ..sdwa }.pack();
         }
         Some(inst)
     }

@@ -300,9 +300,7 @@ impl OpInfo {
     /// The index of the first operand with this role.
     #[inline]
     pub fn position(&self, role: Role) -> Option<usize> {
-        self.operands
-            .iter()
-            .position(|operand| operand.role == role)
+        self.operands.iter().position(|operand| operand.role == role)
     }
 }
 

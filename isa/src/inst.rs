@@ -38,10 +38,7 @@ impl Form {
     /// Whether the first source comes from another lane.
     #[inline]
     pub const fn is_dpp(self) -> bool {
-        matches!(
-            self,
-            Form::Dpp | Form::Dpp8 | Form::Vop3Dpp | Form::Vop3Dpp8
-        )
+        matches!(self, Form::Dpp | Form::Dpp8 | Form::Vop3Dpp | Form::Vop3Dpp8)
     }
 
     /// Whether this is half of a VOPD pair.
@@ -121,19 +118,10 @@ impl Inst {
     /// If there are more than [`MAX_OPERANDS`] operands.
     #[inline]
     pub fn new(op: Op, operands: &[Operand]) -> Inst {
-        let form = if op.info().class == Class::Valu {
-            Form::Vop3
-        } else {
-            Form::Short
-        };
+        let form = if op.info().class == Class::Valu { Form::Vop3 } else { Form::Short };
         let mut all = [Operand::None; MAX_OPERANDS];
         all[..operands.len()].copy_from_slice(operands);
-        Inst {
-            op,
-            form,
-            operands: all,
-            mods: Mods::plain(op),
-        }
+        Inst { op, form, operands: all, mods: Mods::plain(op) }
     }
 
     /// An instruction that has only a 16-bit immediate, such as `s_nop` or `s_branch`.
@@ -183,9 +171,7 @@ impl Inst {
     /// The first operand with this role, or [`Operand::None`].
     #[inline]
     pub fn operand(&self, role: Role) -> Operand {
-        self.info()
-            .position(role)
-            .map_or(Operand::None, |index| self.operands[index])
+        self.info().position(role).map_or(Operand::None, |index| self.operands[index])
     }
 
     /// The width that operand `index` must have, given the instruction's addressing and formats.
@@ -213,10 +199,7 @@ impl Inst {
                 if info.traits.contains(Traits::D16 | Traits::FORMAT)
                     && target.has(Feature::UnpackedD16) =>
             {
-                info.name
-                    .rsplit('_')
-                    .next()
-                    .map_or(1, |components| components.len() as u8)
+                info.name.rsplit('_').next().map_or(1, |components| components.len() as u8)
             }
             (Class::Global, Role::Address) if !self.operand(Role::Base).is_none() => 1,
             (Class::Buffer | Class::TypedBuffer, Role::Address) => {
@@ -266,22 +249,14 @@ fn registers(
     target: Target,
 ) -> impl Iterator<Item = Reg> + '_ {
     let listed = listed.iter().filter_map(|operand| operand.reg());
-    listed
-        .filter(|reg| !reg.is_null())
-        .chain(implicit.registers(target))
+    listed.filter(|reg| !reg.is_null()).chain(implicit.registers(target))
 }
 
 impl Implicit {
     /// The registers in the set.
     #[inline]
     pub fn registers(self, target: Target) -> impl Iterator<Item = Reg> {
-        let by_bit = [
-            Reg::SCC,
-            target.exec(),
-            target.vcc(),
-            Reg::M0,
-            Reg::FLAT_SCRATCH,
-        ];
+        let by_bit = [Reg::SCC, target.exec(), target.vcc(), Reg::M0, Reg::FLAT_SCRATCH];
         let mut rest = self.0;
         std::iter::from_fn(move || {
             let reg = by_bit.get(rest.trailing_zeros() as usize)?;
@@ -314,10 +289,6 @@ impl Target {
     /// The scalar offset of a buffer instruction that adds nothing.
     #[inline]
     pub fn zero_buffer_offset(self) -> Operand {
-        if self.has(Feature::BufferSoffsetNoConstant) {
-            Reg::NULL.into()
-        } else {
-            Operand::ZERO
-        }
+        if self.has(Feature::BufferSoffsetNoConstant) { Reg::NULL.into() } else { Operand::ZERO }
     }
 }

@@ -96,11 +96,7 @@ impl Target {
 
     /// The unit of the descriptor's VGPR count.
     pub(crate) fn vgpr_encoding_granule(self) -> u32 {
-        if !self.is_wave64() || self.has(Feature::UnifiedVgprFile) {
-            8
-        } else {
-            4
-        }
+        if !self.is_wave64() || self.has(Feature::UnifiedVgprFile) { 8 } else { 4 }
     }
 
     /// The unit of the descriptor's SGPR count.
@@ -111,10 +107,7 @@ impl Target {
     /// How many distinct SGPRs and literals the vector instruction `op` can read.
     #[inline]
     pub fn constant_bus_limit(self, op: Op) -> u32 {
-        let shift64 = matches!(
-            op,
-            Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64
-        );
+        let shift64 = matches!(op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64);
         1 + u32::from(self.has(Feature::TwoScalarOperands) && !shift64)
     }
 }
@@ -133,18 +126,12 @@ impl Target {
 
     /// The SIMDs that the waves of one workgroup are spread over.
     pub fn simds_per_workgroup(self) -> u32 {
-        if self.has(Feature::WorkgroupProcessor) && !self.wgp_mode() {
-            2
-        } else {
-            4
-        }
+        if self.has(Feature::WorkgroupProcessor) && !self.wgp_mode() { 2 } else { 4 }
     }
 
     /// The occupancy that a [declared](Self::declared_vgprs) vector register count allows.
     pub fn waves_with_vgprs(self, vgprs: u32) -> u32 {
-        let allocated = vgprs
-            .max(1)
-            .next_multiple_of(self.vgpr_allocation_granule());
+        let allocated = vgprs.max(1).next_multiple_of(self.vgpr_allocation_granule());
         (self.vgpr_file_size() / allocated).min(self.max_waves())
     }
 
@@ -179,18 +166,13 @@ impl Target {
         if !self.has(Feature::SgprsLimitOccupancy) || self.has(Feature::SgprInitBug) {
             return self.max_sgprs();
         }
-        let step = self
-            .sgpr_steps()
-            .get(10 - waves.min(self.max_waves()) as usize);
+        let step = self.sgpr_steps().get(10 - waves.min(self.max_waves()) as usize);
         step.map_or(self.max_sgprs(), |step| step - self.extra_sgprs(true, true))
     }
 
     /// The occupancy without which a workgroup of this size cannot start.
     pub fn min_waves_for_workgroup(self, workgroup_size: u32) -> u32 {
-        workgroup_size
-            .max(1)
-            .div_ceil(self.wave_size())
-            .div_ceil(self.simds_per_workgroup())
+        workgroup_size.max(1).div_ceil(self.wave_size()).div_ceil(self.simds_per_workgroup())
     }
 
     /// The occupancy that workgroups of this size allow when each takes `lds_bytes`.
@@ -201,11 +183,7 @@ impl Target {
         let by_lds =
             (pool / self.lds_granule()).checked_div(lds_bytes.div_ceil(self.lds_granule()));
         // A workgroup of more than one wave takes one of a fixed number of barriers.
-        let by_barriers = if group_waves > 1 {
-            16 << u32::from(self.wgp_mode())
-        } else {
-            u32::MAX
-        };
+        let by_barriers = if group_waves > 1 { 16 << u32::from(self.wgp_mode()) } else { u32::MAX };
         let by_slots = self.max_waves() * simds / group_waves;
         let groups = by_slots.min(by_barriers).min(by_lds.unwrap_or(u32::MAX));
         (groups * group_waves).div_ceil(simds)
@@ -252,11 +230,7 @@ impl Target {
     /// What the stack and frame pointers are multiplied by: they count the bytes of a whole wave
     /// where scratch is a swizzled buffer.
     pub fn stack_pointer_scale(self) -> u32 {
-        if self.has(Feature::ArchitectedFlatScratch) {
-            1
-        } else {
-            self.wave_size()
-        }
+        if self.has(Feature::ArchitectedFlatScratch) { 1 } else { self.wave_size() }
     }
 
     /// The immediate byte offsets that memory instructions of `class` can use.

@@ -52,11 +52,7 @@ impl Mods {
         let info = op.info();
         let packed = info.is(Traits::PACKED);
         Mods {
-            op_sel_hi: if packed {
-                (1 << info.sources().len()) - 1
-            } else {
-                0
-            },
+            op_sel_hi: if packed { (1 << info.sources().len()) - 1 } else { 0 },
             ..Mods::default()
         }
     }
@@ -64,10 +60,7 @@ impl Mods {
     /// Only an offset or a 16-bit immediate.
     #[inline]
     pub fn offset(offset: i32) -> Mods {
-        Mods {
-            offset,
-            ..Mods::default()
-        }
+        Mods { offset, ..Mods::default() }
     }
 
     /// Whether every field is zero. It is quicker than comparing with the default.
@@ -189,13 +182,7 @@ impl Dpp {
 
     /// The pattern `ctrl` on all rows and banks.
     pub const fn new(ctrl: u16) -> Dpp {
-        Dpp {
-            ctrl,
-            row_mask: 15,
-            bank_mask: 15,
-            bound_ctrl: false,
-            fetch_inactive: false,
-        }
+        Dpp { ctrl, row_mask: 15, bank_mask: 15, bound_ctrl: false, fetch_inactive: false }
     }
 
     /// The value for [`Mods::control`]: the top 24 bits of the instruction's DPP dword.

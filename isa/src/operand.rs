@@ -70,22 +70,9 @@ impl Type {
     #[inline]
     const fn inline_floats(self, target: Target) -> &'static [u64; 9] {
         const fn floats(half: u64, exponent_one: u64, sign: u64, inv_2pi: u64) -> [u64; 9] {
-            let (one, two, four) = (
-                half + exponent_one,
-                half + 2 * exponent_one,
-                half + 3 * exponent_one,
-            );
-            [
-                half,
-                half | sign,
-                one,
-                one | sign,
-                two,
-                two | sign,
-                four,
-                four | sign,
-                inv_2pi,
-            ]
+            let (one, two, four) =
+                (half + exponent_one, half + 2 * exponent_one, half + 3 * exponent_one);
+            [half, half | sign, one, one | sign, two, two | sign, four, four | sign, inv_2pi]
         }
         match self {
             Type::F16 | Type::PkF16 => &const { floats(0x3800, 1 << 10, 1 << 15, 0x3118) },

@@ -121,15 +121,8 @@ impl Reg {
 
     /// The name of a special register.
     pub(crate) fn name(self) -> Option<&'static str> {
-        let names = if self.bank() == Bank::Special {
-            SPECIAL_NAMES
-        } else {
-            &[]
-        };
-        names
-            .iter()
-            .find(|(reg, _)| *reg == self)
-            .map(|&(_, name)| name)
+        let names = if self.bank() == Bank::Special { SPECIAL_NAMES } else { &[] };
+        names.iter().find(|(reg, _)| *reg == self).map(|&(_, name)| name)
     }
 
     /// Whether this is `null`. It is one unit, [`Reg::NULL`], whatever the operand's width.
@@ -174,9 +167,7 @@ impl Target {
     /// Whether a called function must preserve every unit of `reg`.
     pub fn is_callee_saved(self, reg: Reg) -> bool {
         (!reg.is_agpr() || self.has(Feature::UnifiedVgprFile))
-            && reg
-                .units()
-                .all(|unit| CALLEE_SAVED.iter().any(|saved| saved.contains(&unit)))
+            && reg.units().all(|unit| CALLEE_SAVED.iter().any(|saved| saved.contains(&unit)))
     }
 }
 

@@ -12,9 +12,7 @@ impl RegSet {
     pub fn insert(&mut self, reg: Reg) {
         match within_word(reg) {
             Some((word, bits)) => self.0[word] |= bits,
-            None => reg
-                .units()
-                .for_each(|unit| self.0[unit / 64] |= 1 << (unit % 64)),
+            None => reg.units().for_each(|unit| self.0[unit / 64] |= 1 << (unit % 64)),
         }
     }
 
@@ -23,20 +21,14 @@ impl RegSet {
     pub fn intersects(&self, reg: Reg) -> bool {
         match within_word(reg) {
             Some((word, bits)) => self.0[word] & bits != 0,
-            None => reg
-                .units()
-                .any(|unit| self.0[unit / 64] >> (unit % 64) & 1 != 0),
+            None => reg.units().any(|unit| self.0[unit / 64] >> (unit % 64) & 1 != 0),
         }
     }
 
     /// Whether the sets share a unit.
     #[inline]
     pub fn overlaps(&self, other: &RegSet) -> bool {
-        self.0
-            .iter()
-            .zip(&other.0)
-            .fold(0, |shared, (a, b)| shared | a & b)
-            != 0
+        self.0.iter().zip(&other.0).fold(0, |shared, (a, b)| shared | a & b) != 0
     }
 
     /// Adds the members of `other`.

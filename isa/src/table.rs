@@ -52,16 +52,7 @@ pub(crate) struct Encoding {
 impl Encoding {
     #[inline]
     fn from_bytes(
-        [
-            opcode_low,
-            opcode_high,
-            low,
-            high,
-            format,
-            op_sel,
-            dual_opcode,
-            passes,
-        ]: [u8; 8],
+        [opcode_low, opcode_high, low, high, format, op_sel, dual_opcode, passes]: [u8; 8],
     ) -> Encoding {
         use Format::*;
         const FORMATS: [Format; 19] = [
@@ -97,9 +88,7 @@ impl Op {
 
     /// The operation with this [name](Self::name).
     pub fn from_name(name: &str) -> Option<Op> {
-        INFO.binary_search_by(|info| info.name.cmp(name))
-            .ok()
-            .map(|index| ALL[index])
+        INFO.binary_search_by(|info| info.name.cmp(name)).ok().map(|index| ALL[index])
     }
 }
 
@@ -133,10 +122,7 @@ impl Target {
     pub fn mnemonic(self, op: Op) -> &'static str {
         let end =
             SPELLINGS.partition_point(|&(other, since, _)| (other, since) <= (op, self.family()));
-        SPELLINGS[..end]
-            .last()
-            .filter(|change| change.0 == op)
-            .map_or(op.name(), |change| change.2)
+        SPELLINGS[..end].last().filter(|change| change.0 == op).map_or(op.name(), |change| change.2)
     }
 
     /// The forms and modifiers that the vector operation `op` has.
@@ -173,11 +159,7 @@ impl Target {
         }
         match info.class {
             Class::Valu if banks.contains(Banks::ABSENT) => {
-                if self.has(Feature::CmpxWritesOnlyExec) {
-                    Banks::ABSENT
-                } else {
-                    Banks::SGPR
-                }
+                if self.has(Feature::CmpxWritesOnlyExec) { Banks::ABSENT } else { Banks::SGPR }
             }
             Class::Valu if op == Op::v_accvgpr_write_b32 && !self.has(Feature::UnifiedVgprFile) => {
                 banks.without(Banks::SGPR)
@@ -219,10 +201,7 @@ impl Target {
     pub fn keeps_high_half(self, op: Op) -> bool {
         let info = op.info();
         if info.class != Class::Valu
-            || !info
-                .results()
-                .first()
-                .is_some_and(|result| result.ty.is_16_bit())
+            || !info.results().first().is_some_and(|result| result.ty.is_16_bit())
         {
             return false;
         }

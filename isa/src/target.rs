@@ -78,11 +78,7 @@ impl Target {
     /// runs whatever `xnack` and `sramecc` are.
     pub fn new(processor: Processor) -> Target {
         let setting = |feature| {
-            if processor.has(feature) {
-                Setting::Any
-            } else {
-                Setting::Unsupported
-            }
+            if processor.has(feature) { Setting::Any } else { Setting::Unsupported }
         };
         Target {
             processor,
@@ -141,14 +137,11 @@ impl Target {
     /// The target that the `e_flags` of a code object (v4 or later) name. The wave size and WGP
     /// mode are the defaults, since each kernel's descriptor has its own.
     pub fn from_elf_flags(flags: u32) -> Result<Target, TargetError> {
-        let processor = Processor::ALL
-            .iter()
-            .find(|p| p.elf_machine() == flags & 0xff);
+        let processor = Processor::ALL.iter().find(|p| p.elf_machine() == flags & 0xff);
         let mut target = Target::new(*processor.ok_or(TargetError::ElfFlags(flags))?);
-        for (slot, shift) in [
-            (&mut target.xnack, XNACK_SHIFT),
-            (&mut target.sramecc, SRAMECC_SHIFT),
-        ] {
+        for (slot, shift) in
+            [(&mut target.xnack, XNACK_SHIFT), (&mut target.sramecc, SRAMECC_SHIFT)]
+        {
             match flags >> shift & 3 {
                 2 if *slot == Setting::Any => *slot = Setting::Off,
                 3 if *slot == Setting::Any => *slot = Setting::On,
@@ -174,10 +167,7 @@ impl Target {
     /// The same target with waves of `lanes` lanes.
     pub fn with_wave_size(self, lanes: u32) -> Result<Target, TargetError> {
         if lanes == 64 || lanes == 32 && self.has(Feature::Wave32) {
-            Ok(Target {
-                wave64: lanes == 64,
-                ..self
-            })
+            Ok(Target { wave64: lanes == 64, ..self })
         } else {
             Err(TargetError::WaveSize(self.processor, lanes))
         }
@@ -185,10 +175,7 @@ impl Target {
 
     /// The same target in WGP mode or CU mode. Processors without WGPs stay in CU mode.
     pub fn with_wgp_mode(self, wgp_mode: bool) -> Target {
-        Target {
-            wgp_mode: wgp_mode && self.has(Feature::WorkgroupProcessor),
-            ..self
-        }
+        Target { wgp_mode: wgp_mode && self.has(Feature::WorkgroupProcessor), ..self }
     }
 
     /// The processor.

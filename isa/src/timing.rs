@@ -27,11 +27,8 @@ impl Target {
     /// What `op` costs. On RDNA a wave64 vector instruction issues twice; that is not included.
     #[inline]
     pub fn timing(self, op: Op) -> Timing {
-        let (issue, latency) = if self.has(Feature::Wave32) {
-            self.rdna_timing(op)
-        } else {
-            self.gcn_timing(op)
-        };
+        let (issue, latency) =
+            if self.has(Feature::Wave32) { self.rdna_timing(op) } else { self.gcn_timing(op) };
         Timing { issue, latency }
     }
 
@@ -99,17 +96,9 @@ impl Target {
     fn wmma_cycles(self, op: Op) -> u16 {
         let info = op.info();
         if self.has(Feature::WmmaReplicatedInputs) {
-            return if op == Op::v_wmma_i32_16x16x16_iu4 {
-                16
-            } else {
-                32
-            };
+            return if op == Op::v_wmma_i32_16x16x16_iu4 { 16 } else { 32 };
         }
         debug_assert!(info.is(Traits::WMMA));
-        if info.operands[1].widths[2] == 4 {
-            16
-        } else {
-            8
-        }
+        if info.operands[1].widths[2] == 4 { 16 } else { 8 }
     }
 }

@@ -16,9 +16,7 @@ fn s(index: u16, dwords: u8) -> Operand {
 
 fn refusal(id: &str, inst: Inst) -> Option<Illegal> {
     let mut bytes = Vec::new();
-    let cause = encode(target(id), &inst, &mut bytes)
-        .err()
-        .map(|error| error.cause);
+    let cause = encode(target(id), &inst, &mut bytes).err().map(|error| error.cause);
     assert_eq!(cause.is_some(), bytes.is_empty());
     cause
 }
@@ -36,10 +34,7 @@ fn every_layout_decodes_and_prints_as_llvm_has_it() {
             .collect();
         let decoded = decode(target(id), &bytes).unwrap_or_else(|error| panic!("{line}: {error}"));
         assert_eq!(
-            (
-                decoded.display(target(id)).to_string().as_str(),
-                decoded.size
-            ),
+            (decoded.display(target(id)).to_string().as_str(), decoded.size),
             (text, bytes.len())
         );
     }
@@ -60,46 +55,27 @@ fn illegal_instructions_are_refused_with_their_cause() {
     assert_eq!(refusal("gfx90a", shift), Some(Illegal::Misaligned(0)));
     assert_eq!(refusal("gfx700", shift), Some(Illegal::Unsupported));
 
-    let literal = Inst::new(
-        Op::v_fma_f32,
-        &[v(0, 1), v(1, 1), v(2, 1), Operand::Literal(1000)],
-    );
+    let literal = Inst::new(Op::v_fma_f32, &[v(0, 1), v(1, 1), v(2, 1), Operand::Literal(1000)]);
     assert_eq!(refusal("gfx942", literal), Some(Illegal::Literal));
-    let literals = Inst::new(
-        Op::s_add_u32,
-        &[s(0, 1), Operand::Literal(100), Operand::Literal(101)],
-    );
+    let literals =
+        Inst::new(Op::s_add_u32, &[s(0, 1), Operand::Literal(100), Operand::Literal(101)]);
     assert_eq!(refusal("gfx942", literals), Some(Illegal::TwoLiterals));
 
     let untied = Inst::new(Op::v_fmac_f32, &[v(0, 1), v(1, 1), v(2, 1), v(3, 1)]);
     assert_eq!(refusal("gfx1100", untied), Some(Illegal::NotTied(3)));
-    let overlapping = Inst::new(
-        Op::v_mad_u64_u32,
-        &[v(0, 2), Reg::NULL.into(), v(1, 1), v(2, 1), Operand::ZERO],
-    );
+    let overlapping =
+        Inst::new(Op::v_mad_u64_u32, &[v(0, 2), Reg::NULL.into(), v(1, 1), v(2, 1), Operand::ZERO]);
     assert_eq!(refusal("gfx1100", overlapping), Some(Illegal::Overlap(2)));
     assert_eq!(refusal("gfx1150", overlapping), None);
 
     let high_sgpr = Inst::new(Op::s_mov_b32, &[s(102, 1), Operand::ZERO]);
-    assert_eq!(
-        refusal("gfx900", high_sgpr),
-        Some(Illegal::NoSuchOperand(0))
-    );
+    assert_eq!(refusal("gfx900", high_sgpr), Some(Illegal::NoSuchOperand(0)));
     assert_eq!(refusal("gfx700", high_sgpr), None);
-    assert_eq!(
-        refusal("gfx900", Inst::immediate(Op::s_branch, 0x8000)),
-        Some(Illegal::Offset)
-    );
+    assert_eq!(refusal("gfx900", Inst::immediate(Op::s_branch, 0x8000)), Some(Illegal::Offset));
 
     // LLVM's assembler accepts these two.
-    let buffer = Inst::new(
-        Op::buffer_load_b96,
-        &[v(0, 3), Operand::None, s(0, 4), Operand::ZERO],
-    );
-    assert_eq!(
-        refusal("gfx900", buffer.with_offset(4096)),
-        Some(Illegal::Offset)
-    );
+    let buffer = Inst::new(Op::buffer_load_b96, &[v(0, 3), Operand::None, s(0, 4), Operand::ZERO]);
+    assert_eq!(refusal("gfx900", buffer.with_offset(4096)), Some(Illegal::Offset));
     assert_eq!(refusal("gfx600", buffer), Some(Illegal::Unsupported));
     assert_eq!(refusal("gfx1200", buffer), Some(Illegal::OperandKind(3)));
 
@@ -124,35 +100,19 @@ fn constants_widen_by_type() {
     let cases = [
         (0xffff, Type::B16, Some(Operand::MINUS_ONE)),
         (0x3c00, Type::F16, Some(Operand::Inline(242))),
-        (
-            0x3c00_3c00,
-            Type::PkF16,
-            Some(Operand::Literal(0x3c00_3c00)),
-        ),
+        (0x3c00_3c00, Type::PkF16, Some(Operand::Literal(0x3c00_3c00))),
         (0x3e22_f983, Type::F32, Some(Operand::Inline(248))),
         (0xffff_ffff, Type::B64, Some(Operand::Literal(0xffff_ffff))),
         (0x8000_0000, Type::I64, None),
-        (
-            0xffff_ffff_8000_0000,
-            Type::I64,
-            Some(Operand::Literal(0x8000_0000)),
-        ),
+        (0xffff_ffff_8000_0000, Type::I64, Some(Operand::Literal(0x8000_0000))),
         (0xffff_ffff_8000_0000, Type::B64, None),
         (0x2a_0000_002a, Type::B64, None),
-        (
-            3.0f64.to_bits(),
-            Type::F64,
-            Some(Operand::Literal(0x4008_0000)),
-        ),
+        (3.0f64.to_bits(), Type::F64, Some(Operand::Literal(0x4008_0000))),
         ((-4.0f64).to_bits(), Type::F64, Some(Operand::Inline(247))),
         (0.1f64.to_bits(), Type::F64, None),
     ];
     for (bits, ty, expected) in cases {
-        assert_eq!(
-            Operand::constant(bits, ty, gfx9),
-            expected,
-            "{bits:#x} as {ty:?}"
-        );
+        assert_eq!(Operand::constant(bits, ty, gfx9), expected, "{bits:#x} as {ty:?}");
         assert!(expected.is_none_or(|operand| operand.value(ty, gfx9) == Some(bits)));
     }
     assert_eq!(
@@ -169,10 +129,7 @@ fn the_shortest_form_commutes_operation_and_modifiers() {
     assert_eq!(shortest(compare), "v_cmp_ngt_f32_e32 vcc_lo, s2, v1");
     let subtract = Inst::new(Op::v_sub_f16, &[v(0, 1), v(1, 1), s(2, 1)]);
     assert_eq!(
-        shortest(subtract.with_mods(Mods {
-            op_sel: 1,
-            ..Mods::default()
-        })),
+        shortest(subtract.with_mods(Mods { op_sel: 1, ..Mods::default() })),
         "v_subrev_f16_e32 v0.l, s2, v1.h"
     );
     assert_eq!(
@@ -193,11 +150,7 @@ fn commuting_twice_gives_the_same_operation() {
             continue;
         };
         assert_eq!(other.info().commuted, Some(op));
-        assert_eq!(
-            op.info().sources()[0].ty,
-            other.info().sources()[1].ty,
-            "{op}"
-        );
+        assert_eq!(op.info().sources()[0].ty, other.info().sources()[1].ty, "{op}");
     }
 }
 
@@ -209,28 +162,19 @@ fn pairs_need_different_banks_and_no_dependency() {
     assert!(!can_pair(gfx11, &add(0, 4, 8), &add(2, 5, 9)));
     assert!(!can_pair(gfx11, &add(0, 4, 8), &add(1, 12, 9)));
     assert!(!can_pair(gfx11, &add(2, 4, 8), &add(1, 2, 9)));
-    assert!(!can_pair(
-        gfx11.with_wave_size(64).unwrap(),
-        &add(0, 4, 8),
-        &add(1, 5, 9)
-    ));
+    assert!(!can_pair(gfx11.with_wave_size(64).unwrap(), &add(0, 4, 8), &add(1, 5, 9)));
 }
 
 #[test]
 fn implicit_registers_are_visited() {
     let names = |regs: &mut dyn Iterator<Item = Reg>| {
-        regs.map(|reg| reg.to_string())
-            .collect::<Vec<_>>()
-            .join(" ")
+        regs.map(|reg| reg.to_string()).collect::<Vec<_>>().join(" ")
     };
     let load = Inst::new(Op::ds_load_b32, &[v(0, 1), v(1, 1)]);
     assert_eq!(names(&mut load.reads(target("gfx803"))), "v1 exec m0");
     assert_eq!(names(&mut load.reads(target("gfx1100"))), "v1 exec_lo");
     let save = Inst::new(Op::s_and_saveexec_b64, &[s(0, 2), Reg::VCC.into()]);
-    assert_eq!(
-        names(&mut save.writes(target("gfx900"))),
-        "s[0:1] src_scc exec"
-    );
+    assert_eq!(names(&mut save.writes(target("gfx900"))), "s[0:1] src_scc exec");
 }
 
 #[test]
@@ -242,10 +186,7 @@ fn target_ids_and_elf_flags() {
         ("gfx9-4-generic", 0x100_055f),
     ];
     for (id, flags) in flags {
-        assert_eq!(
-            (target(id).elf_flags(), target(id).to_string().as_str()),
-            (flags, id)
-        );
+        assert_eq!((target(id).elf_flags(), target(id).to_string().as_str()), (flags, id));
         assert_eq!(Target::from_elf_flags(flags), Ok(target(id)));
         assert_eq!(Target::parse(&target(id).full_id()), Ok(target(id)));
     }

@@ -16,20 +16,13 @@ fn run(tool: &str, arguments: &[&str], target: Target, lines: &[String]) -> (Str
         target.wave_size()
     );
     let output = pipe_unchecked(&command, (lines.join("\n") + "\n").as_bytes());
-    (
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
 /// For each line, the text and bytes that `llvm-mc` makes of it, or its complaint.
 fn assemble(target: Target, lines: &[String]) -> Vec<Result<(String, Vec<u8>), String>> {
-    let (stdout, stderr) = run(
-        "llvm-mc-22",
-        &["-triple=amdgcn-amd-amdhsa", "-show-encoding"],
-        target,
-        lines,
-    );
+    let (stdout, stderr) =
+        run("llvm-mc-22", &["-triple=amdgcn-amd-amdhsa", "-show-encoding"], target, lines);
     let errors: HashMap<usize, &str> = stderr
         .lines()
         .filter_map(|line| {
@@ -37,9 +30,7 @@ fn assemble(target: Target, lines: &[String]) -> Vec<Result<(String, Vec<u8>), S
             Some((place.split(':').next()?.parse().ok()?, message))
         })
         .collect();
-    let mut encoded = stdout
-        .lines()
-        .filter_map(|line| line.split_once("; encoding: ["));
+    let mut encoded = stdout.lines().filter_map(|line| line.split_once("; encoding: ["));
     let result = |number| match errors.get(&number) {
         Some(message) => Err(message.to_string()),
         None => {
@@ -47,10 +38,7 @@ fn assemble(target: Target, lines: &[String]) -> Vec<Result<(String, Vec<u8>), S
                 .next()
                 .unwrap_or_else(|| panic!("llvm-mc-22 stopped early on {target}: {stderr}"));
             let byte = |text: &str| u8::from_str_radix(&text[2..4], 16).unwrap();
-            Ok((
-                text.trim().to_string(),
-                bytes.split(',').map(byte).collect(),
-            ))
+            Ok((text.trim().to_string(), bytes.split(',').map(byte).collect()))
         }
     };
     (1..=lines.len()).map(result).collect()
@@ -63,10 +51,8 @@ fn llvm_assembles_our_text_to_our_bytes() {
     let mut compared = 0;
     for target in targets() {
         let samples = samples(target, 16);
-        let lines: Vec<_> = samples
-            .iter()
-            .map(|sample| sample.code.display(target).to_string())
-            .collect();
+        let lines: Vec<_> =
+            samples.iter().map(|sample| sample.code.display(target).to_string()).collect();
         for ((sample, line), theirs) in samples.iter().zip(&lines).zip(assemble(target, &lines)) {
             compared += 1;
             let problem = match theirs {
@@ -83,11 +69,7 @@ fn llvm_assembles_our_text_to_our_bytes() {
         }
     }
     println!("{compared} instructions compared");
-    assert!(
-        failures.is_empty(),
-        "{}",
-        failures.into_values().collect::<Vec<_>>().join("\n")
-    );
+    assert!(failures.is_empty(), "{}", failures.into_values().collect::<Vec<_>>().join("\n"));
 }
 
 /// LLVM's model times these unlike the other operations of their unit, or ignores the slower
@@ -120,27 +102,15 @@ fn alu_latencies_are_those_of_llvm_mca() {
                 && !inst.form.is_dual()
                 && !departs_from_llvm_mca(target, inst.op)
         };
-        let insts: Vec<_> = samples(target, 1)
-            .iter()
-            .map(|sample| sample.code.inst)
-            .filter(is_compared)
-            .collect();
-        let lines: Vec<_> = insts
-            .iter()
-            .map(|inst| inst.display(target).to_string())
-            .collect();
-        let arguments = [
-            "-mtriple=amdgcn-amd-amdhsa",
-            "-instruction-tables",
-            "-resource-pressure=false",
-        ];
+        let insts: Vec<_> =
+            samples(target, 1).iter().map(|sample| sample.code.inst).filter(is_compared).collect();
+        let lines: Vec<_> = insts.iter().map(|inst| inst.display(target).to_string()).collect();
+        let arguments =
+            ["-mtriple=amdgcn-amd-amdhsa", "-instruction-tables", "-resource-pressure=false"];
         let (stdout, stderr) = run("llvm-mca-22", &arguments, target, &lines);
-        let rows = stdout
-            .lines()
-            .skip_while(|line| !line.ends_with("Instructions:"));
-        let latencies: Vec<u16> = rows
-            .filter_map(|row| row.split_whitespace().nth(1)?.parse().ok())
-            .collect();
+        let rows = stdout.lines().skip_while(|line| !line.ends_with("Instructions:"));
+        let latencies: Vec<u16> =
+            rows.filter_map(|row| row.split_whitespace().nth(1)?.parse().ok()).collect();
         assert_eq!(latencies.len(), insts.len(), "{target}: {stderr}");
         for (inst, theirs) in insts.iter().zip(latencies) {
             let ours = target.timing(inst.op).latency;
@@ -173,43 +143,26 @@ fn kernel(index: usize, [sgprs, vgprs, lds, workgroup]: [u32; 4]) -> String {
 fn occupancy_is_that_of_llc() {
     let mut random = Random(3);
     let mut failures = Vec::new();
-    for target in Processor::ALL
-        .iter()
-        .flat_map(|&processor| wave_sizes(processor))
-    {
+    for target in Processor::ALL.iter().flat_map(|&processor| wave_sizes(processor)) {
         let mut shape = || {
             let workgroup = random.pick(&[32, 64, 96, 256, 320, 1024]);
-            let most_vgprs = target
-                .vgprs_for_waves(target.min_waves_for_workgroup(workgroup))
-                .min(256);
+            let most_vgprs =
+                target.vgprs_for_waves(target.min_waves_for_workgroup(workgroup)).min(256);
             let vgprs = 4 + (random.below(most_vgprs - 3) >> random.below(3));
             let lds = (1 + (random.below(target.max_lds_bytes()) >> random.below(6)))
                 .next_multiple_of(target.lds_granule());
             // LLVM takes GFX6's limit for one workgroup as the whole compute unit's LDS.
-            let lds = if target.generation() == Generation::Gfx6 {
-                4
-            } else {
-                lds
-            };
+            let lds = if target.generation() == Generation::Gfx6 { 4 } else { lds };
             [20 + random.below(70), vgprs, lds, workgroup]
         };
         let shapes: Vec<_> = (0..12).map(|_| shape()).collect();
-        let kernels: Vec<_> = shapes
-            .iter()
-            .enumerate()
-            .map(|(index, &shape)| kernel(index, shape))
-            .collect();
+        let kernels: Vec<_> =
+            shapes.iter().enumerate().map(|(index, &shape)| kernel(index, shape)).collect();
         let (stdout, stderr) = run("llc-22", &["-mtriple=amdgcn-amd-amdhsa"], target, &kernels);
         let figures = |label: &str| -> Vec<u32> {
-            stdout
-                .lines()
-                .filter_map(|line| line.strip_prefix(label)?.parse().ok())
-                .collect()
+            stdout.lines().filter_map(|line| line.strip_prefix(label)?.parse().ok()).collect()
         };
-        let (sgprs, occupancies) = (
-            figures("; NumSGPRsForWavesPerEU: "),
-            figures("; Occupancy: "),
-        );
+        let (sgprs, occupancies) = (figures("; NumSGPRsForWavesPerEU: "), figures("; Occupancy: "));
         assert_eq!(occupancies.len(), shapes.len(), "{target}: {stderr}");
         assert!(stdout.contains(&format!(".amdgcn_target \"{}\"", target.full_id())));
         for (index, &[_, vgprs, lds, workgroup]) in shapes.iter().enumerate() {

@@ -57,10 +57,7 @@ fn corrupt_bytes_are_refused_or_are_another_legal_instruction() {
                 match code.second {
                     Some(second) => encode_dual(target, &code.inst, &second, &mut again).unwrap(),
                     None => match encode(target, &code.inst, &mut again) {
-                        Err(EncodeError {
-                            cause: Illegal::Overlap(_),
-                            ..
-                        }) => continue,
+                        Err(EncodeError { cause: Illegal::Overlap(_), .. }) => continue,
                         result => result.unwrap(),
                     },
                 }
@@ -69,10 +66,7 @@ fn corrupt_bytes_are_refused_or_are_another_legal_instruction() {
             }
         }
     }
-    assert!(
-        refused > 10_000 && accepted > 10_000,
-        "{refused} refused, {accepted} accepted"
-    );
+    assert!(refused > 10_000 && accepted > 10_000, "{refused} refused, {accepted} accepted");
 }
 
 #[test]

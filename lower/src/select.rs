@@ -92,18 +92,11 @@ impl Selector {
         func: &mut ssa::Function,
         out: &mut mir::Function,
     ) -> Result<(), SelectError> {
-        let Self {
-            cfg,
-            uniformity,
-            tables,
-        } = self;
+        let Self { cfg, uniformity, tables } = self;
         loop {
             cfg.normalize(func)
                 .and_then(|()| cfg.put_return_last(func))
-                .map_err(|error| SelectError {
-                    loc: SourceLoc::NONE,
-                    cause: error.to_string(),
-                })?;
+                .map_err(|error| SelectError { loc: SourceLoc::NONE, cause: error.to_string() })?;
             uniformity.compute(func, cfg, target.wave_size(), |value, arguments| {
                 homes::uniform_home(target, func, value, arguments)
             });
@@ -180,10 +173,7 @@ impl Selection<'_> {
                     uses[arg] = uses[arg].saturating_add(1);
                 }
             }
-            func.blocks[block]
-                .exit
-                .uses()
-                .for_each(|arg| uses[arg] = uses[arg].saturating_add(1));
+            func.blocks[block].exit.uses().for_each(|arg| uses[arg] = uses[arg].saturating_add(1));
         }
         for (value, node) in func.nodes.iter() {
             if node.op == Op::Input && uses[value] > 0 {
@@ -249,9 +239,6 @@ impl Selection<'_> {
     /// Records the first error. Selection goes on with junk, which is never used.
     #[cold]
     fn fail(&mut self, cause: String) {
-        self.error.get_or_insert(SelectError {
-            loc: self.loc,
-            cause,
-        });
+        self.error.get_or_insert(SelectError { loc: self.loc, cause });
     }
 }

@@ -161,11 +161,7 @@ impl Function {
     /// Makes a virtual register, and gives the whole of it.
     #[inline]
     pub fn new_reg(&mut self, class: Class) -> Operand {
-        Operand::Virtual {
-            reg: self.classes.push(class),
-            offset: 0,
-            dwords: class.dwords,
-        }
+        Operand::Virtual { reg: self.classes.push(class), offset: 0, dwords: class.dwords }
     }
 
     /// Stores a list of operands.
@@ -173,10 +169,7 @@ impl Function {
     pub fn push_operands(&mut self, operands: &[Operand]) -> Span {
         let start = self.operands.len() as u32;
         self.operands.extend_from_slice(operands);
-        Span {
-            start,
-            end: self.operands.len() as u32,
-        }
+        Span { start, end: self.operands.len() as u32 }
     }
 
     /// An instruction's results.

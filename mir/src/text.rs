@@ -73,11 +73,7 @@ impl Function {
                 Some(bits) if (-16..=64).contains(&(bits as i32)) => write!(f, "{}", bits as i32),
                 bits => write!(f, "{:?}", f32::from_bits(bits.unwrap_or_default() as u32)),
             },
-            Operand::Virtual {
-                reg,
-                offset,
-                dwords,
-            } => {
+            Operand::Virtual { reg, offset, dwords } => {
                 let class = self.classes[reg];
                 let bank = match class.bank {
                     Bank::Scalar => 's',

@@ -59,9 +59,7 @@ pub fn validate(target: Target, func: &Function) -> Result<(), Invalid> {
     for (block, data) in func.blocks.iter() {
         let in_block = |cause: &str| Invalid(format!("{cause}, in {block}"));
         (validator.here[0], validator.scc_is_set) = (block.index(), false);
-        validator
-            .define(&func.operands[data.params.range()])
-            .map_err(in_block)?;
+        validator.define(&func.operands[data.params.range()]).map_err(in_block)?;
         let insts = &func.insts[data.insts.range()];
         for inst in insts {
             let at = |cause| in_block(&format!("{cause} at `{}`", func.display_inst(target, inst)));
@@ -91,9 +89,7 @@ pub fn validate(target: Target, func: &Function) -> Result<(), Invalid> {
 
 impl Validator<'_> {
     fn is_vector(&self, operand: Operand) -> bool {
-        operand
-            .reg()
-            .is_some_and(|reg| !self.func.classes[reg].bank.is_scalar())
+        operand.reg().is_some_and(|reg| !self.func.classes[reg].bank.is_scalar())
     }
 
     fn step(&mut self, inst: &Inst) -> Result<(), &'static str> {
@@ -128,12 +124,7 @@ impl Validator<'_> {
 
     fn define(&mut self, results: &[Operand]) -> Result<(), &'static str> {
         for &result in results {
-            let Operand::Virtual {
-                reg,
-                offset,
-                dwords,
-            } = result
-            else {
+            let Operand::Virtual { reg, offset, dwords } = result else {
                 continue;
             };
             let class = self.func.classes[reg];
@@ -151,12 +142,7 @@ impl Validator<'_> {
 
     fn read(&self, sources: &[Operand]) -> Result<(), &'static str> {
         for &source in sources {
-            let Operand::Virtual {
-                reg,
-                offset,
-                dwords,
-            } = source
-            else {
+            let Operand::Virtual { reg, offset, dwords } = source else {
                 continue;
             };
             let class = self.func.classes[reg];

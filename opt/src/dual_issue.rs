@@ -62,9 +62,7 @@ impl Summary {
         if matches!(placed.link, Link::Drain(_) | Link::Call)
             || info.class == Class::Control
             || !info.class.is_memory() && info.is(Traits::SIDE_EFFECT | Traits::INDEXED)
-            || info
-                .implicit_writes
-                .intersects(Implicit::EXEC | Implicit::MODE)
+            || info.implicit_writes.intersects(Implicit::EXEC | Implicit::MODE)
         {
             summary.is_boundary = true;
             return summary;
@@ -108,18 +106,15 @@ impl Packer {
             return;
         }
         for (block, &start) in code.block_starts.iter().enumerate() {
-            let end = code
-                .block_starts
-                .get(block + 1)
-                .map_or(code.insts.len(), |&end| end as usize);
+            let end =
+                code.block_starts.get(block + 1).map_or(code.insts.len(), |&end| end as usize);
             self.pair_block(target, &mut code.insts[start as usize..end]);
         }
     }
 
     fn pair_block(&mut self, target: Target, insts: &mut [Placed]) {
         self.summaries.clear();
-        self.summaries
-            .extend(insts.iter().map(|placed| Summary::of(placed, target)));
+        self.summaries.extend(insts.iter().map(|placed| Summary::of(placed, target)));
         let mut first = 0;
         while first < insts.len() {
             let Some(pair) = self.find_pair(target, insts, first) else {
@@ -150,11 +145,7 @@ impl Packer {
             return None;
         }
         let (mut reads, mut writes) = (Footprint::default(), Footprint::default());
-        for (other, second) in self.summaries[first + 1..]
-            .iter()
-            .take(REACH)
-            .zip(first + 1..)
-        {
+        for (other, second) in self.summaries[first + 1..].iter().take(REACH).zip(first + 1..) {
             if other.is_boundary {
                 break;
             }
@@ -165,17 +156,10 @@ impl Packer {
             {
                 let rises = other.commutes_with(reads, writes);
                 if (rises || this.commutes_with(reads, writes))
-                    && let Some(halves) = arrange(
-                        target,
-                        [&insts[first].inst, &insts[second].inst],
-                        [this, other],
-                    )
+                    && let Some(halves) =
+                        arrange(target, [&insts[first].inst, &insts[second].inst], [this, other])
                 {
-                    return Some(Pair {
-                        second,
-                        rises,
-                        halves,
-                    });
+                    return Some(Pair { second, rises, halves });
                 }
             }
             reads.extend(other.reads);
@@ -210,10 +194,7 @@ fn arrange(target: Target, insts: [&Inst; 2], summaries: [&Summary; 2]) -> Optio
             .commuted
             .filter(|_| inst.operands[1].is_vgpr() && inst.operands[2].is_vgpr())?;
         inst.operands.swap(1, 2);
-        target
-            .capabilities(inst.op)
-            .contains(Capabilities::DUAL_Y)
-            .then_some(inst)
+        target.capabilities(inst.op).contains(Capabilities::DUAL_Y).then_some(inst)
     };
     let attempt = |x: Inst, y: Inst| {
         let halves = [x.with_form(Form::DualX), y.with_form(Form::DualY)];
@@ -221,7 +202,5 @@ fn arrange(target: Target, insts: [&Inst; 2], summaries: [&Summary; 2]) -> Optio
         debug_assert!(!fits || can_pair(target, &halves[0], &halves[1]));
         fits.then_some(halves)
     };
-    attempt(x, y)
-        .or_else(|| attempt(x, commuted(y)?))
-        .or_else(|| attempt(commuted(x)?, y))
+    attempt(x, y).or_else(|| attempt(x, commuted(y)?)).or_else(|| attempt(commuted(x)?, y))
 }

@@ -15,10 +15,7 @@ pub fn simplify_exec_writes(target: Target, code: &mut Code) {
     let (mut kept, exec) = (0, Operand::Reg(target.exec()));
     for block in 0..code.block_starts.len() {
         let start = std::mem::replace(&mut code.block_starts[block], kept as u32) as usize;
-        let end = code
-            .block_starts
-            .get(block + 1)
-            .map_or(code.insts.len(), |&end| end as usize);
+        let end = code.block_starts.get(block + 1).map_or(code.insts.len(), |&end| end as usize);
         let first_kept = kept;
         for index in start..end {
             let (before, after) = code.insts.split_at_mut(index + 1);
@@ -26,15 +23,13 @@ pub fn simplify_exec_writes(target: Target, code: &mut Code) {
             before[kept] = before[index];
             kept += 1;
             let is_dropped = match inst.op {
-                Op::s_mov_b32 | Op::s_mov_b64 if inst.operands[0] == exec => after
-                    .first()
-                    .is_some_and(|next| ignores_exec(&next.inst, exec)),
+                Op::s_mov_b32 | Op::s_mov_b64 if inst.operands[0] == exec => {
+                    after.first().is_some_and(|next| ignores_exec(&next.inst, exec))
+                }
                 Op::s_mov_b32 | Op::s_mov_b64 => inst.operands[0] == inst.operands[1],
-                Op::s_and_b32 | Op::s_and_b64 if inst.operands[..2] == [exec, exec] => fuse(
-                    target,
-                    &mut before[first_kept..kept],
-                    &after[..end - index - 1],
-                ),
+                Op::s_and_b32 | Op::s_and_b64 if inst.operands[..2] == [exec, exec] => {
+                    fuse(target, &mut before[first_kept..kept], &after[..end - index - 1])
+                }
                 _ => false,
             };
             kept -= usize::from(is_dropped);
@@ -58,11 +53,7 @@ fn fuse(target: Target, block: &mut [Placed], rest: &[Placed]) -> bool {
         return false;
     }
     let touches = |placed: &Placed| {
-        placed
-            .inst
-            .reads(target)
-            .chain(placed.inst.writes(target))
-            .any(|reg| reg.overlaps(mask))
+        placed.inst.reads(target).chain(placed.inst.writes(target)).any(|reg| reg.overlaps(mask))
     };
     let Some(at) = (last.saturating_sub(REACH)..last).rfind(|&at| touches(&block[at])) else {
         return false;
@@ -124,15 +115,9 @@ mod tests {
     #[test]
     fn every_comparison_has_its_own_cmpx() {
         for &op in Op::ALL.iter() {
-            let expected = op
-                .info()
-                .name
-                .strip_prefix("v_cmp_")
-                .map(|rest| format!("v_cmpx_{rest}"));
-            assert_eq!(
-                with_exec_result(op).map(|op| op.info().name),
-                expected.as_deref()
-            );
+            let expected =
+                op.info().name.strip_prefix("v_cmp_").map(|rest| format!("v_cmpx_{rest}"));
+            assert_eq!(with_exec_result(op).map(|op| op.info().name), expected.as_deref());
         }
     }
 }

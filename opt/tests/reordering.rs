@@ -25,12 +25,8 @@ impl Builder {
     fn add(&mut self, opcode: Opcode, bank: Option<Bank>, sources: &[Operand]) -> Operand {
         let result = bank.map(|bank| self.0.new_reg(Class { bank, dwords: 1 }));
         let operands = self.0.push_operands(&[result.as_slice(), sources].concat());
-        let (form, mods, memory, loc) = (
-            Form::Short,
-            Mods::default(),
-            Memory::Unknown,
-            SourceLoc::NONE,
-        );
+        let (form, mods, memory, loc) =
+            (Form::Short, Mods::default(), Memory::Unknown, SourceLoc::NONE);
         self.0.insts.push(Inst {
             opcode,
             form,
@@ -61,19 +57,9 @@ impl Builder {
 
     fn finish(mut self) -> Function {
         self.add(Opcode::Return, None, &[]);
-        let insts = Span {
-            start: 0,
-            end: self.0.insts.len() as u32,
-        };
-        self.0.blocks.push(BlockData {
-            insts,
-            ..BlockData::default()
-        });
-        Function {
-            is_kernel: true,
-            max_workgroup_size: 64,
-            ..self.0
-        }
+        let insts = Span { start: 0, end: self.0.insts.len() as u32 };
+        self.0.blocks.push(BlockData { insts, ..BlockData::default() });
+        Function { is_kernel: true, max_workgroup_size: 64, ..self.0 }
     }
 }
 
@@ -91,21 +77,11 @@ fn evaluate(function: &Function) -> impl PartialEq + std::fmt::Debug + use<> {
     for inst in &function.insts {
         let mut inputs = vec![u64::from(inst.operands.start)];
         inputs.extend(
-            function
-                .sources(inst)
-                .iter()
-                .filter_map(|source| Some(values[&source.reg()?])),
+            function.sources(inst).iter().filter_map(|source| Some(values[&source.reg()?])),
         );
-        let info = if let Opcode::Hardware(op) = inst.opcode {
-            op.info()
-        } else {
-            Op::s_nop.info()
-        };
-        let implicit = [
-            (Implicit::SCC, scc),
-            (Implicit::M0, m0),
-            (Implicit::EXEC, exec),
-        ];
+        let info =
+            if let Opcode::Hardware(op) = inst.opcode { op.info() } else { Op::s_nop.info() };
+        let implicit = [(Implicit::SCC, scc), (Implicit::M0, m0), (Implicit::EXEC, exec)];
         inputs.extend(
             implicit
                 .iter()
@@ -137,11 +113,7 @@ fn peak_vgprs(function: &Function) -> usize {
     let mut live = std::collections::BTreeSet::new();
     let mut peak = 0;
     for inst in function.insts.iter().rev() {
-        for reg in function
-            .results(inst)
-            .iter()
-            .filter_map(|result| result.reg())
-        {
+        for reg in function.results(inst).iter().filter_map(|result| result.reg()) {
             live.remove(&reg);
         }
         live.extend(
@@ -159,10 +131,8 @@ fn peak_vgprs(function: &Function) -> usize {
 fn random_function(random: &mut Random) -> Function {
     let mut b = Builder::default();
     let address = b.add(Opcode::Entry, Some(Bank::Vector), &[]);
-    let (mut vectors, mut scalars) = (
-        vec![address],
-        vec![b.scalar(Op::s_mov_b32, &[Operand::Literal(1)])],
-    );
+    let (mut vectors, mut scalars) =
+        (vec![address], vec![b.scalar(Op::s_mov_b32, &[Operand::Literal(1)])]);
     for _ in 0..random.below(600) {
         let (v, s) = (
             [random.pick(&vectors), random.pick(&vectors)],
@@ -174,21 +144,12 @@ fn random_function(random: &mut Random) -> Function {
             2 => b.effect(Op::global_store_b32, &[address, v[0], Operand::None]),
             3 => b.effect(Op::ds_store_b32, &[address, v[0]]),
             4 | 5 => scalars.push(b.scalar(
-                random.pick(&[
-                    Op::s_add_u32,
-                    Op::s_addc_u32,
-                    Op::s_cselect_b32,
-                    Op::s_mul_i32,
-                ]),
+                random.pick(&[Op::s_add_u32, Op::s_addc_u32, Op::s_cselect_b32, Op::s_mul_i32]),
                 &s,
             )),
             6 => scalars.push(b.scalar(Op::v_readfirstlane_b32, &v[..1])),
             7 => {
-                let register = if random.below(20) == 0 {
-                    Reg::EXEC.dword(0)
-                } else {
-                    Reg::M0
-                };
+                let register = if random.below(20) == 0 { Reg::EXEC.dword(0) } else { Reg::M0 };
                 b.effect(Op::s_mov_b32, &[Operand::Fixed(register), s[0]]);
                 b.last().results = 1;
             }
@@ -237,10 +198,7 @@ fn leading_loads(function: &Function) -> usize {
 
 #[test]
 fn loads_go_first_as_far_as_occupancy_allows() {
-    assert_eq!(
-        leading_loads(&scheduled("gfx1100", &sum_of_loads(8, false))),
-        8
-    );
+    assert_eq!(leading_loads(&scheduled("gfx1100", &sum_of_loads(8, false))), 8);
     for loads_first in [false, true] {
         for (cpu, most) in [("gfx1100", 96), ("gfx942", 64)] {
             let after = scheduled(cpu, &sum_of_loads(300, loads_first));
@@ -266,10 +224,7 @@ fn run(code: &Code) -> Vec<u64> {
         if inst.form == Form::DualX {
             held = Some(write);
         } else {
-            held.take()
-                .into_iter()
-                .chain([write])
-                .for_each(|(index, value)| vgprs[index] = value);
+            held.take().into_iter().chain([write]).for_each(|(index, value)| vgprs[index] = value);
         }
     }
     vgprs
@@ -281,10 +236,7 @@ fn pairing_keeps_every_value() {
     let target = Target::parse("gfx1100").unwrap();
     let mut pairs = 0;
     for _ in 0..300 {
-        let mut code = Code {
-            block_starts: vec![0, 7],
-            ..Code::default()
-        };
+        let mut code = Code { block_starts: vec![0, 7], ..Code::default() };
         for _ in 0..20 {
             let op = random.pick(&[
                 Op::v_add_f32,
@@ -297,11 +249,7 @@ fn pairing_keeps_every_value() {
             let [d, a, b] = [(); 3].map(|()| Reg::vgpr(random.below(12) as u16, 1).into());
             let inst =
                 isa::Inst::new(op, &[d, a, b, d][..op.info().operands.len()]).shortest(target);
-            code.insts.push(Placed {
-                inst,
-                link: Link::None,
-                loc: SourceLoc::NONE,
-            });
+            code.insts.push(Placed { inst, link: Link::None, loc: SourceLoc::NONE });
         }
         let before = run(&code);
         Packer::default().run(target, &mut code);

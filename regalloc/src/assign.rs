@@ -75,8 +75,7 @@ impl Places {
     #[inline]
     pub fn register(&self, reg: VReg, offset: u8, dwords: u8) -> Reg {
         let home = self.homes[reg.index()].reg(0);
-        home.expect("hardware instructions name no spilled register")
-            .part(offset, dwords)
+        home.expect("hardware instructions name no spilled register").part(offset, dwords)
     }
 
     /// Where dword `offset` of `reg` is.
@@ -99,11 +98,7 @@ impl Places {
     pub fn homeless(&self, file: File) -> impl Iterator<Item = VReg> {
         let tried = !self.placements[file as usize].numbers.is_empty();
         let lacks_home = move |&(_, &(web, _)): &(usize, &(u32, u8))| {
-            let of_file = self
-                .webs
-                .list
-                .get(web as usize)
-                .is_some_and(|web| web.file == file);
+            let of_file = self.webs.list.get(web as usize).is_some_and(|web| web.file == file);
             tried && of_file && self.web_homes[web as usize].is_none()
         };
         self.webs
@@ -148,10 +143,8 @@ impl Assignment {
             || request.budget.pages_scalars;
         let entry = KernelEntry::new(target, func, scratch);
         let mut passed = [0, entry.layout.vgprs, 0];
-        for (operand, reg) in entry
-            .arrivals(func)?
-            .into_iter()
-            .chain(self.places.live.hints.iter().copied())
+        for (operand, reg) in
+            entry.arrivals(func)?.into_iter().chain(self.places.live.hints.iter().copied())
         {
             self.places.webs.hint(operand, reg);
             File::raise_top(&mut passed, reg);
@@ -159,13 +152,9 @@ impl Assignment {
         self.places.homes.clear();
         self.places.homes.resize(func.classes.len(), Place::Reg(0));
         self.sort_webs();
-        let wanted = self
-            .places
-            .placements
-            .iter()
-            .flat_map(|placement| placement.members.iter().copied());
-        self.pools
-            .allocate(&self.places.webs.list, wanted, request.check)?;
+        let wanted =
+            self.places.placements.iter().flat_map(|placement| placement.members.iter().copied());
+        self.pools.allocate(&self.places.webs.list, wanted, request.check)?;
 
         // Scalars come first, because those that are spilled take VGPRs.
         let room = request.budget.scalar_room(scratch);
@@ -178,11 +167,7 @@ impl Assignment {
         self.reserve_scalars(func, request.budget, entry.layout.sgprs);
         let (reserved, pages) = self.reserve_vectors(func, request, passed[File::Vgpr as usize])?;
         if pages > 0 && !request.budget.pages_scalars {
-            return Ok(Some(Shortage {
-                file: File::Lanes,
-                room,
-                peak: 0,
-            }));
+            return Ok(Some(Shortage { file: File::Lanes, room, peak: 0 }));
         }
         if let Some(shortage) = self.place_vectors(reserved, request) {
             return Ok(Some(shortage));
@@ -191,19 +176,12 @@ impl Assignment {
         self.reserved.spill_slots += pages;
         for file in [File::Vgpr, File::Agpr].map(|file| file as usize) {
             let used = self.places.placements[file].used;
-            self.reserved.used[file] = if file == File::Vgpr as usize {
-                used | reserved
-            } else {
-                used
-            };
+            self.reserved.used[file] =
+                if file == File::Vgpr as usize { used | reserved } else { used };
             self.reserved.saved[file] = used & request.budget.callee_saved[file];
         }
         self.places.constants.clone_from(&spills.constants);
-        for (home, &(web, offset)) in self
-            .places
-            .homes
-            .iter_mut()
-            .zip(&self.places.webs.membership)
+        for (home, &(web, offset)) in self.places.homes.iter_mut().zip(&self.places.webs.membership)
         {
             if let Some(Some(place)) = self.places.web_homes.get(web as usize) {
                 *home = place.plus(offset.into());
@@ -234,9 +212,7 @@ impl Assignment {
         self.places.placements.iter_mut().for_each(Placement::clear);
         for (index, (web, home)) in (0..).zip(webs.iter().zip(&self.places.web_homes)) {
             if web.file.is_register() && home.is_none() {
-                self.places.placements[web.file as usize]
-                    .members
-                    .push(index);
+                self.places.placements[web.file as usize].members.push(index);
             }
         }
     }
@@ -263,17 +239,9 @@ impl Assignment {
             if peak > room.available.len() || across_calls > room.across_calls.len() {
                 return false;
             }
-            let needed = room
-                .available
-                .iter()
-                .take(peak as usize)
-                .last()
-                .map_or(0, |last| last + 1);
-            let goal = if file == File::Agpr {
-                needed
-            } else {
-                budget.goal(file, needed, other)
-            };
+            let needed =
+                room.available.iter().take(peak as usize).last().map_or(0, |last| last + 1);
+            let goal = if file == File::Agpr { needed } else { budget.goal(file, needed, other) };
             placement.overlay(problem, goal);
             log::debug!(
                 "{file:?}: {peak} live at most, overlaid in {} for a goal of {goal}",
@@ -309,11 +277,8 @@ impl Assignment {
         if crate::frame::has_frame_pointer(func) {
             save(Reg::FRAME_POINTER);
         }
-        self.reserved.saved[File::Sgpr as usize] = if func.is_kernel {
-            FileSet::EMPTY
-        } else {
-            saved
-        };
+        self.reserved.saved[File::Sgpr as usize] =
+            if func.is_kernel { FileSet::EMPTY } else { saved };
         self.reserved.used[File::Sgpr as usize] = used;
         let mut first = used.top().max(entry_sgprs).next_multiple_of(2);
         if budget.conventional {
@@ -337,37 +302,24 @@ impl Assignment {
         request: Request,
         passed_vgprs: u32,
     ) -> Result<(FileSet, u32), Error> {
-        let Request {
-            target,
-            budget,
-            spills,
-            ..
-        } = request;
+        let Request { target, budget, spills, .. } = request;
 
         let all = FileSet::range(passed_vgprs..budget.hard_limit(File::Vgpr));
         let callee_saved = budget.callee_saved[File::Vgpr as usize];
         let mut taken = FileSet::EMPTY;
         let mut take = |among: FileSet, dwords: u8| {
             let alignment = target.tuple_alignment(File::Vgpr.bank(), dwords).into();
-            let number = (all & among & !taken)
-                .runs(dwords.into(), alignment)
-                .first();
+            let number = (all & among & !taken).runs(dwords.into(), alignment).first();
             let number = number.ok_or(Error::OutOfRegisters("VGPRs for spilled scalars"))?;
             taken |= FileSet::range(number..number + u32::from(dwords));
             Ok::<_, Error>(Reg::vgpr(number as u16, dwords))
         };
-        let has_agprs = !self.places.placements[File::Agpr as usize]
-            .members
-            .is_empty();
-        self.reserved.vector_temporaries = (has_agprs || spills.any_in_memory)
-            .then(|| take(!callee_saved, 2))
-            .transpose()?;
+        let has_agprs = !self.places.placements[File::Agpr as usize].members.is_empty();
+        self.reserved.vector_temporaries =
+            (has_agprs || spills.any_in_memory).then(|| take(!callee_saved, 2)).transpose()?;
 
-        self.reserved.spill_lanes = if spills.any {
-            self.assign_slots(File::Lanes, Place::Lane)
-        } else {
-            0
-        };
+        self.reserved.spill_lanes =
+            if spills.any { self.assign_slots(File::Lanes, Place::Lane) } else { 0 };
         let lanes = self.reserved.spill_lanes + self.reserved.saved[File::Sgpr as usize].len();
         let lasting = if func.calls.is_empty() {
             !FileSet::EMPTY
@@ -375,34 +327,17 @@ impl Assignment {
             budget.preserved[File::Vgpr as usize]
         };
         self.reserved.lane_holders.clear();
-        let (needed, most) = (
-            lanes.div_ceil(target.wave_size()),
-            budget.lane_holders((all & lasting).len()),
-        );
+        let (needed, most) =
+            (lanes.div_ceil(target.wave_size()), budget.lane_holders((all & lasting).len()));
         for _ in 0..needed.min(most) {
             self.reserved.lane_holders.push(take(lasting, 1)?);
         }
-        Ok((
-            taken,
-            if needed > most {
-                needed - (most - 1)
-            } else {
-                0
-            },
-        ))
+        Ok((taken, if needed > most { needed - (most - 1) } else { 0 }))
     }
 
     fn place_vectors(&mut self, reserved: FileSet, request: Request) -> Option<Shortage> {
-        let Request {
-            target,
-            budget,
-            spills,
-            ..
-        } = request;
-        if !self.places.placements[File::Agpr as usize]
-            .members
-            .is_empty()
-        {
+        let Request { target, budget, spills, .. } = request;
+        if !self.places.placements[File::Agpr as usize].members.is_empty() {
             let (peak, _) = self.places.placements[File::Vgpr as usize]
                 .peaks(&self.places.live, &self.places.webs.list);
             let vgprs = budget.fair_share(peak + reserved.len()).max(reserved.top());
@@ -438,13 +373,7 @@ impl Assignment {
         // A register that has to be saved itself gains nothing.
         room.available = room.cheap;
         room.across_calls = room.across_calls & room.cheap;
-        let Places {
-            live,
-            webs,
-            web_homes,
-            placements,
-            ..
-        } = &mut self.places;
+        let Places { live, webs, web_homes, placements, .. } = &mut self.places;
         for (web, home) in webs.list.iter().zip(web_homes) {
             if web.file == spilled && home.is_none() {
                 let number = placements[file as usize].squeeze_in(web, live, &webs.list, room);

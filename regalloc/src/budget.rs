@@ -58,9 +58,7 @@ impl Budget {
         let hard = Limits::for_waves(target, waves);
         let mut soft = Limits::for_waves(target, waves.max(func.min_waves));
         for (limit, option) in
-            soft.by_file
-                .iter_mut()
-                .zip([options.max_sgprs, options.max_vgprs, options.max_agprs])
+            soft.by_file.iter_mut().zip([options.max_sgprs, options.max_vgprs, options.max_agprs])
         {
             *limit = option.map_or(*limit, |option| option.min(*limit));
         }
@@ -78,11 +76,7 @@ impl Budget {
         let mut preserved = callee_saved;
         if let Some(usage) = options.callees {
             let mut tops = [usage.sgprs, usage.vgprs, usage.agprs];
-            for reg in func
-                .calls
-                .iter()
-                .flat_map(|site| site.args.iter().chain(&site.results))
-            {
+            for reg in func.calls.iter().flat_map(|site| site.args.iter().chain(&site.results)) {
                 File::raise_top(&mut tops, *reg);
             }
             preserved =
@@ -122,9 +116,7 @@ impl Budget {
 
     /// The most VGPRs to give to spilled scalars, of `usable` that could hold them.
     pub fn lane_holders(&self, usable: u32) -> u32 {
-        (usable / 2)
-            .min(self.soft.by_file[File::Vgpr as usize] / 4)
-            .max(1)
+        (usable / 2).min(self.soft.by_file[File::Vgpr as usize] / 4).max(1)
     }
 
     pub fn hard_limit(&self, file: File) -> u32 {
@@ -133,16 +125,8 @@ impl Budget {
 
     fn room(&self, file: File, available: FileSet) -> Room {
         let saved = self.callee_saved[file as usize];
-        let cheap = if self.is_kernel {
-            available
-        } else {
-            available & !saved
-        };
-        Room {
-            available,
-            across_calls: available & self.preserved[file as usize],
-            cheap,
-        }
+        let cheap = if self.is_kernel { available } else { available & !saved };
+        Room { available, across_calls: available & self.preserved[file as usize], cheap }
     }
 
     /// The SGPRs for values, in a function that may use scratch or does not.
@@ -206,10 +190,6 @@ impl Budget {
             File::Vgpr => target.declared_vgprs(needed, other),
             _ => target.declared_vgprs(other, needed),
         };
-        self.vector_limit(
-            file,
-            target.vgprs_for_waves(target.waves_with_vgprs(declared)),
-            other,
-        )
+        self.vector_limit(file, target.vgprs_for_waves(target.waves_with_vgprs(declared)), other)
     }
 }

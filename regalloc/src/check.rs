@@ -46,10 +46,7 @@ pub(crate) fn check(
     trace: &Trace,
 ) -> Result<(), String> {
     let mut packs = SecondaryMap::new();
-    let insts = func
-        .blocks
-        .values()
-        .flat_map(|block| &func.insts[block.insts.range()]);
+    let insts = func.blocks.values().flat_map(|block| &func.insts[block.insts.range()]);
     for inst in insts.filter(|inst| inst.opcode == Opcode::Pack) {
         if let Some(reg) = func.results(inst)[0].reg() {
             packs[reg] = Some(func.sources(inst));
@@ -100,8 +97,7 @@ impl Checker<'_> {
                 (reg.is_vgpr(), usage.vgprs),
                 (reg.is_agpr(), usage.agprs),
             ];
-            tops.iter()
-                .any(|&(in_file, top)| in_file && u32::from(reg.index()) >= top)
+            tops.iter().any(|&(in_file, top)| in_file && u32::from(reg.index()) >= top)
         };
         reg.overlaps(Reg::RETURN_ADDRESS)
             || !(self.target.is_callee_saved(reg) || self.callees.is_some_and(is_unused))
@@ -115,10 +111,7 @@ impl Checker<'_> {
         let blocks = &self.trace.graphs[self.side as usize].blocks;
         let mut predecessors = vec![Vec::new(); blocks.len()];
         for (from, block) in blocks.iter().enumerate() {
-            block
-                .edges
-                .iter()
-                .for_each(|edge| predecessors[edge.to as usize].push(from));
+            block.edges.iter().for_each(|edge| predecessors[edge.to as usize].push(from));
         }
         let mut on_entry = vec![Demands::new(); blocks.len()];
         let mut pending: BTreeSet<usize> = (0..blocks.len()).collect();
@@ -132,14 +125,9 @@ impl Checker<'_> {
                 pending.extend(&predecessors[index]);
             }
         }
-        let unmet = on_entry
-            .iter()
-            .take(1)
-            .flatten()
-            .find(|&(&place, &name)| name != Name::Callers(place));
-        unmet.map_or(Ok(()), |(place, name)| {
-            Err(format!("nothing puts {name:?} in {place:?}"))
-        })
+        let unmet =
+            on_entry.iter().take(1).flatten().find(|&(&place, &name)| name != Name::Callers(place));
+        unmet.map_or(Ok(()), |(place, name)| Err(format!("nothing puts {name:?} in {place:?}")))
     }
 
     fn check_block(
@@ -148,18 +136,15 @@ impl Checker<'_> {
         on_entry: &[Demands],
     ) -> Result<Demands, String> {
         let mut merged = Demands::new();
-        let unmasked: Vec<_> = (0..block.edges.len())
-            .filter(|&index| block.edges[index].unmasked)
-            .collect();
+        let unmasked: Vec<_> =
+            (0..block.edges.len()).filter(|&index| block.edges[index].unmasked).collect();
         for (index, edge) in block.edges.iter().enumerate() {
             let mut demands = self.pass_arguments(edge, &on_entry[edge.to as usize]);
             let run: BTreeSet<usize> = unmasked.iter().copied().chain([index]).collect();
             for &other in run.iter().rev() {
                 self.replay(block.edges[other].steps.clone(), &mut demands)?;
             }
-            demands
-                .into_iter()
-                .try_for_each(|(place, name)| demand(&mut merged, place, name))?;
+            demands.into_iter().try_for_each(|(place, name)| demand(&mut merged, place, name))?;
         }
         self.replay(block.steps.clone(), &mut merged)?;
         Ok(merged)
@@ -167,12 +152,10 @@ impl Checker<'_> {
 
     fn pass_arguments(&self, edge: &TracedEdge, demands: &Demands) -> Demands {
         let params = self.trace.graphs[self.side as usize].blocks[edge.to as usize].params;
-        let pairs = self.func.operands[params.range()]
-            .iter()
-            .zip(&self.func.operands[edge.args.range()]);
-        let args: BTreeMap<VReg, Operand> = pairs
-            .filter_map(|(param, &arg)| Some((param.reg()?, arg)))
-            .collect();
+        let pairs =
+            self.func.operands[params.range()].iter().zip(&self.func.operands[edge.args.range()]);
+        let args: BTreeMap<VReg, Operand> =
+            pairs.filter_map(|(param, &arg)| Some((param.reg()?, arg))).collect();
         let passed = |(&place, &name): (&Place, &Name)| match name {
             Name::Defined(reg, dword) if args.contains_key(&reg) => {
                 Some((place, self.name(args[&reg], dword)?))
@@ -185,8 +168,7 @@ impl Checker<'_> {
     fn replay(&mut self, steps: Range<usize>, demands: &mut Demands) -> Result<(), String> {
         steps.rev().try_for_each(|index| {
             let step = self.trace.steps[index];
-            self.undo(index, step, demands)
-                .map_err(|fault| format!("{fault}, at {step:?}"))
+            self.undo(index, step, demands).map_err(|fault| format!("{fault}, at {step:?}"))
         })
     }
 
@@ -195,12 +177,10 @@ impl Checker<'_> {
         let overwritten =
             |place: Place, name: Name| Err(format!("{name:?} is overwritten in {place:?}"));
         match step {
-            Step::Move { to, from } => match demands.remove(&to).or_else(|| {
-                self.crossings
-                    .get(&index)
-                    .copied()
-                    .filter(|_| self.side == Side::Wave)
-            }) {
+            Step::Move { to, from } => match demands
+                .remove(&to)
+                .or_else(|| self.crossings.get(&index).copied().filter(|_| self.side == Side::Wave))
+            {
                 Some(name) if name == Name::Taken(from) => {}
                 Some(name) if matches!(from, Place::Constant(_)) => return overwritten(to, name),
                 Some(name) if self.is_on_side(from) => demand(demands, from, name)?,
@@ -210,16 +190,11 @@ impl Checker<'_> {
             },
             Step::Swap(a, b) => {
                 let swapped = [(b, demands.remove(&a)), (a, demands.remove(&b))];
-                demands.extend(
-                    swapped
-                        .into_iter()
-                        .filter_map(|(place, name)| Some((place, name?))),
-                );
+                demands
+                    .extend(swapped.into_iter().filter_map(|(place, name)| Some((place, name?))));
             }
             Step::Clobber(place) => {
-                return demands
-                    .get(&place)
-                    .map_or(Ok(()), |&name| overwritten(place, name));
+                return demands.get(&place).map_or(Ok(()), |&name| overwritten(place, name));
             }
             Step::Read(operand, reg) if self.is_on_side(reg.into()) => {
                 for dword in 0..reg.dwords {
@@ -242,9 +217,8 @@ impl Checker<'_> {
             }
             Step::Call => {
                 let clobbered = |reg: Reg| self.call_clobbers(reg);
-                if let Some((&place, &name)) = demands
-                    .iter()
-                    .find(|(place, _)| place.reg(1).is_some_and(clobbered))
+                if let Some((&place, &name)) =
+                    demands.iter().find(|(place, _)| place.reg(1).is_some_and(clobbered))
                 {
                     return overwritten(place, name);
                 }
@@ -253,10 +227,7 @@ impl Checker<'_> {
                 let all = (0..Reg::UNITS as u16).map(|unit| Reg::new(unit, 1));
                 let kept = all
                     .filter(|&reg| self.target.is_callee_saved(reg) && reg != Reg::STACK_POINTER);
-                for place in kept
-                    .map(Place::from)
-                    .filter(|&place| self.is_on_side(place))
-                {
+                for place in kept.map(Place::from).filter(|&place| self.is_on_side(place)) {
                     demand(demands, place, Name::Callers(place))?;
                 }
             }
@@ -283,10 +254,7 @@ mod tests {
     /// Defines a vector in `v0`, then runs `steps`, then reads it in `v1`.
     fn verdict(steps: &[Step]) -> Result<(), String> {
         let mut func = Function::default();
-        let value = func.new_reg(Class {
-            bank: Bank::Vector,
-            dwords: 1,
-        });
+        let value = func.new_reg(Class { bank: Bank::Vector, dwords: 1 });
         let mut trace = Trace::default();
         trace.reset(true);
         trace.start_block(Side::Lanes, 0, Span::default());

@@ -28,13 +28,7 @@ impl ParallelCopy {
     #[inline]
     pub fn add(&mut self, to: Place, from: Place) {
         if to != from && !matches!(to, Place::Constant(_)) {
-            self.moves.push(Move {
-                to,
-                from,
-                overwriter: None,
-                readers: 0,
-                done: false,
-            });
+            self.moves.push(Move { to, from, overwriter: None, readers: 0, done: false });
         }
     }
 
@@ -71,9 +65,8 @@ impl ParallelCopy {
     fn order(&mut self) {
         self.moves.sort_unstable_by_key(|entry| entry.to);
         for index in 0..self.moves.len() {
-            if let Ok(overwriter) = self
-                .moves
-                .binary_search_by_key(&self.moves[index].from, |entry| entry.to)
+            if let Ok(overwriter) =
+                self.moves.binary_search_by_key(&self.moves[index].from, |entry| entry.to)
             {
                 self.moves[index].overwriter = Some(overwriter as u32);
                 self.moves[overwriter].readers += 1;
@@ -81,10 +74,7 @@ impl ParallelCopy {
         }
         self.ready.clear();
         self.ready.extend(
-            (0..)
-                .zip(&self.moves)
-                .filter(|(_, entry)| entry.readers == 0)
-                .map(|(index, _)| index),
+            (0..).zip(&self.moves).filter(|(_, entry)| entry.readers == 0).map(|(index, _)| index),
         );
         let mut next = 0;
         while let Some(&index) = self.ready.get(next) {
@@ -104,9 +94,8 @@ impl ParallelCopy {
         let mut rest = &self.ready[..];
         while let Some(&first) = rest.first() {
             let Move { to, from, .. } = self.moves[first as usize];
-            let following = (0..4)
-                .zip(rest)
-                .map(|(step, &index)| (step, &self.moves[index as usize]));
+            let following =
+                (0..4).zip(rest).map(|(step, &index)| (step, &self.moves[index as usize]));
             let mut adjacent = following.take_while(|(step, entry)| entry.to == to.plus(*step));
             let written = if let Place::Constant(low) = from {
                 match adjacent.nth(1).map(|(_, entry)| entry.from) {
@@ -136,30 +125,17 @@ impl ParallelCopy {
             }
             let cycle = self.ready.iter().map(|&index| self.moves[index as usize]);
             let all_but_last = cycle.clone().take(self.ready.len() - 1);
-            if cycle
-                .clone()
-                .all(|entry| entry.to.reg(1).is_some_and(Reg::is_vgpr))
-            {
+            if cycle.clone().all(|entry| entry.to.reg(1).is_some_and(Reg::is_vgpr)) {
                 let pairs = all_but_last.filter_map(|entry| entry.to.reg(1).zip(entry.from.reg(1)));
                 pairs.for_each(|(to, from)| out.swap(to, from));
             } else {
                 let start = self.moves[first].to;
-                let holder = if start.is_vector() {
-                    out.vector_holder()
-                } else {
-                    out.scalar_holder()
-                }
-                .into();
+                let holder =
+                    if start.is_vector() { out.vector_holder() } else { out.scalar_holder() }
+                        .into();
                 out.copy_dword(holder, start);
                 cycle.for_each(|entry| {
-                    out.copy_dword(
-                        entry.to,
-                        if entry.from == start {
-                            holder
-                        } else {
-                            entry.from
-                        },
-                    )
+                    out.copy_dword(entry.to, if entry.from == start { holder } else { entry.from })
                 });
             }
         }

@@ -27,37 +27,25 @@ impl Rewriter<'_> {
     /// whatever is in `file` at the position to which it leads.
     fn spares(&mut self, file: File, args: Span, position: u32) -> bool {
         let number = |place: Place| {
-            place
-                .reg(1)
-                .filter(|reg| reg.bank() == file.bank())
-                .map(Reg::index)
-                .map(u32::from)
+            place.reg(1).filter(|reg| reg.bank() == file.bank()).map(Reg::index).map(u32::from)
         };
         let mut needed = self.places.taken_at(file, position);
         let places = dwords_of(&self.func.operands[args.range()])
             .filter_map(|(arg, dword)| self.locate(arg, dword));
-        places
-            .filter_map(number)
-            .for_each(|number| needed.insert(number));
-        self.copy
-            .destinations()
-            .all(|to| number(to).is_some_and(|number| !needed.contains(number)))
+        places.filter_map(number).for_each(|number| needed.insert(number));
+        self.copy.destinations().all(|to| number(to).is_some_and(|number| !needed.contains(number)))
     }
 
     pub fn lane_edge(&mut self, inst: &Inst, to: LaneBlock, when: bool) {
         let mask = self.func.sources(inst)[0];
-        let args = Span {
-            start: inst.operands.start + 1,
-            end: inst.operands.end,
-        };
+        let args = Span { start: inst.operands.start + 1, end: inst.operands.end };
         self.gather(self.places.live.lane_params[to.index()], args);
         let first_step = self.out.trace.steps.len();
         let selective = mask != Operand::None && !self.copy.is_empty();
         let masked = selective && !self.spares_other_lanes(args);
         if masked {
             let mask = self.physical(mask);
-            self.out
-                .save_exec([Op::s_and_saveexec_b32, Op::s_and_saveexec_b64], mask);
+            self.out.save_exec([Op::s_and_saveexec_b32, Op::s_and_saveexec_b64], mask);
             if !when {
                 self.out.invert_exec();
             }
@@ -68,13 +56,7 @@ impl Rewriter<'_> {
         if masked {
             self.out.restore_exec();
         }
-        self.out.trace.add_edge(
-            Side::Lanes,
-            to.as_u32(),
-            args,
-            first_step,
-            selective && !masked,
-        );
+        self.out.trace.add_edge(Side::Lanes, to.as_u32(), args, first_step, selective && !masked);
     }
 
     /// Whether the lanes that take the block's other edges can run the gathered moves too.
@@ -93,10 +75,7 @@ impl Rewriter<'_> {
         let data = &self.func.blocks[block];
         let only_moves = matches!(
             self.func.insts[data.insts.range()],
-            [Inst {
-                opcode: Opcode::LaneEdge { .. },
-                ..
-            }]
+            [Inst { opcode: Opcode::LaneEdge { .. }, .. }]
         );
         only_moves && matches!(data.edges[..], [Edge { to, .. }] if to.index() > block.index() + 1)
     }
@@ -115,10 +94,7 @@ impl Rewriter<'_> {
         };
         list.push(block.as_u32());
         let (mut taken, mut next) = (None, self.layout.nodes[block.index()].next);
-        let end = match (
-            &self.func.blocks[block].edges[..],
-            branch.map(|inst| inst.opcode),
-        ) {
+        let end = match (&self.func.blocks[block].edges[..], branch.map(|inst| inst.opcode)) {
             ([], _) => self.out.insts.len(),
             ([only], _) => {
                 self.gather(self.func.blocks[only.to].params, only.args);
@@ -162,13 +138,7 @@ impl Rewriter<'_> {
     fn write_edge(&mut self, edge: &Edge, before_branch: bool) {
         let first_step = self.out.trace.steps.len();
         self.copy.flush(&mut self.out);
-        self.out.trace.add_edge(
-            Side::Wave,
-            edge.to.as_u32(),
-            edge.args,
-            first_step,
-            before_branch,
-        );
+        self.out.trace.add_edge(Side::Wave, edge.to.as_u32(), edge.args, first_step, before_branch);
     }
 
     /// Gives the gathered moves a node of their own, if there are any, and says where to branch.
@@ -178,15 +148,8 @@ impl Rewriter<'_> {
         if start == self.out.insts.len() {
             return edge.to.as_u32();
         }
-        let node = self
-            .layout
-            .add(start..self.out.insts.len(), Some(edge.to.as_u32()));
-        if in_line {
-            &mut self.layout.order
-        } else {
-            &mut self.layout.out_of_line
-        }
-        .push(node);
+        let node = self.layout.add(start..self.out.insts.len(), Some(edge.to.as_u32()));
+        if in_line { &mut self.layout.order } else { &mut self.layout.out_of_line }.push(node);
         node
     }
 }

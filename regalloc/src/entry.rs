@@ -44,19 +44,13 @@ impl KernelEntry {
             ..KernelDescriptor::new(target)
         };
         descriptor.count_user_sgprs(target);
-        KernelEntry {
-            descriptor: Some(descriptor),
-            layout: descriptor.entry_layout(target),
-        }
+        KernelEntry { descriptor: Some(descriptor), layout: descriptor.entry_layout(target) }
     }
 
     /// The results of the function's `Entry`, each with the register in which it arrives.
     pub fn arrivals(&self, func: &Function) -> Result<SmallVec<[(Operand, Reg); 12]>, Error> {
-        let first = func
-            .blocks
-            .values()
-            .next()
-            .and_then(|block| func.insts[block.insts.range()].first());
+        let first =
+            func.blocks.values().next().and_then(|block| func.insts[block.insts.range()].first());
         let entry = first.filter(|inst| inst.opcode == Opcode::Entry);
         let entry = entry.ok_or_else(|| Error::Internal("the function has no entry".into()))?;
         let arrival = |(&result, &input): (&Operand, &LiveIn)| {
@@ -75,11 +69,7 @@ impl KernelEntry {
                 reg.ok_or_else(|| Error::Internal(format!("only a kernel receives {input:?}")))?,
             ))
         };
-        func.results(entry)
-            .iter()
-            .zip(&func.live_ins)
-            .map(arrival)
-            .collect()
+        func.results(entry).iter().zip(&func.live_ins).map(arrival).collect()
     }
 
     /// Moves the scratch descriptor and FLAT_SCRATCH on to this wave's part of scratch memory.
@@ -88,14 +78,8 @@ impl KernelEntry {
             return;
         };
         let add_offset = |out: &mut Writer, to: Reg, from: Reg| {
-            out.op(
-                Op::s_add_u32,
-                &[to.dword(0).into(), from.dword(0).into(), wave_offset.into()],
-            );
-            out.op(
-                Op::s_addc_u32,
-                &[to.dword(1).into(), from.dword(1).into(), isa::Operand::ZERO],
-            );
+            out.op(Op::s_add_u32, &[to.dword(0).into(), from.dword(0).into(), wave_offset.into()]);
+            out.op(Op::s_addc_u32, &[to.dword(1).into(), from.dword(1).into(), isa::Operand::ZERO]);
         };
         match self.layout.flat_scratch_init {
             Some(init) if out.target.has(Feature::FlatScratchBySetreg) => {
@@ -117,11 +101,7 @@ impl KernelEntry {
                 out.op(Op::s_add_u32, &[offset, offset, wave_offset.into()]);
                 out.op(
                     Op::s_lshr_b32,
-                    &[
-                        Reg::FLAT_SCRATCH.dword(1).into(),
-                        offset,
-                        isa::Operand::int(8),
-                    ],
+                    &[Reg::FLAT_SCRATCH.dword(1).into(), offset, isa::Operand::int(8)],
                 );
             }
             None => {}

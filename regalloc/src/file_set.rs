@@ -49,9 +49,7 @@ impl FileSet {
     /// One past the highest member.
     pub fn top(self) -> u32 {
         let word = self.0.iter().rposition(|&word| word != 0);
-        word.map_or(0, |word| {
-            64 * (word as u32 + 1) - self.0[word].leading_zeros()
-        })
+        word.map_or(0, |word| 64 * (word as u32 + 1) - self.0[word].leading_zeros())
     }
 
     /// The numbers `n` for which `n + distance` is a member. The distance is below 64.

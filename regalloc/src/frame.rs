@@ -47,11 +47,7 @@ pub(crate) struct Frame {
 impl Frame {
     pub fn new(target: Target, func: &Function, reserved: &Reserved) -> Result<Frame, Error> {
         let spills_at = u64::from(func.frame_bytes).next_multiple_of(4);
-        let saves = if func.is_kernel {
-            0
-        } else {
-            vector_saves(reserved).count()
-        };
+        let saves = if func.is_kernel { 0 } else { vector_saves(reserved).count() };
         let mut bytes = spills_at + 4 * (u64::from(reserved.spill_slots) + saves as u64);
         if func.has_alloca || !func.calls.is_empty() {
             bytes = bytes.next_multiple_of(STACK_ALIGN);
@@ -60,11 +56,7 @@ impl Frame {
         if bytes > limit.into() {
             return Err(Error::FrameTooLarge { bytes, limit });
         }
-        let pointer = if has_frame_pointer(func) {
-            Reg::FRAME_POINTER
-        } else {
-            Reg::STACK_POINTER
-        };
+        let pointer = if has_frame_pointer(func) { Reg::FRAME_POINTER } else { Reg::STACK_POINTER };
         Ok(Frame {
             base: (!func.is_kernel).then_some(pointer),
             spills_at: spills_at as u32,
@@ -86,9 +78,7 @@ impl Frame {
 fn vector_saves(reserved: &Reserved) -> impl Iterator<Item = (Place, Place, bool)> {
     let holders = reserved.lane_holders.iter().map(|&reg| (reg.into(), true));
     let saved = |file: File| {
-        reserved.saved[file as usize]
-            .iter()
-            .map(move |number| (file.place(number), false))
+        reserved.saved[file as usize].iter().map(move |number| (file.place(number), false))
     };
     let registers = holders.chain(saved(File::Vgpr)).chain(saved(File::Agpr));
     registers
@@ -112,10 +102,8 @@ impl Writer<'_> {
             self.copy_dword(self.scalar_holder().into(), Reg::FRAME_POINTER.into());
             self.copy_dword(Reg::FRAME_POINTER.into(), Reg::STACK_POINTER.into());
             if self.frame.bytes > 0 {
-                let (pointer, size) = (
-                    Reg::STACK_POINTER.into(),
-                    self.constant(self.frame.scaled_size(self.target)),
-                );
+                let (pointer, size) =
+                    (Reg::STACK_POINTER.into(), self.constant(self.frame.scaled_size(self.target)));
                 self.op(Op::s_add_i32, &[pointer, pointer, size]);
             }
         }
@@ -137,18 +125,12 @@ impl Writer<'_> {
     }
 
     fn transfer(&mut self, saving: bool, reg: Place, store: Place) {
-        if saving {
-            self.copy_dword(store, reg)
-        } else {
-            self.copy_dword(reg, store)
-        }
+        if saving { self.copy_dword(store, reg) } else { self.copy_dword(reg, store) }
     }
 
     fn transfer_scalars(&mut self, saving: bool) {
         let reserved = self.reserved;
-        for (number, lane) in reserved.saved[File::Sgpr as usize]
-            .iter()
-            .zip(reserved.spill_lanes..)
+        for (number, lane) in reserved.saved[File::Sgpr as usize].iter().zip(reserved.spill_lanes..)
         {
             // The caller's frame pointer waits in a temporary while this frame is in use.
             let is_frame_pointer = number == Reg::FRAME_POINTER.first.into();
@@ -167,10 +149,7 @@ impl Writer<'_> {
         let reserved = self.reserved;
         let mut saves = vector_saves(reserved).peekable();
         if saves.peek().is_some_and(|&(_, _, all_lanes)| all_lanes) {
-            self.save_exec(
-                [Op::s_or_saveexec_b32, Op::s_or_saveexec_b64],
-                isa::Operand::MINUS_ONE,
-            );
+            self.save_exec([Op::s_or_saveexec_b32, Op::s_or_saveexec_b64], isa::Operand::MINUS_ONE);
             while let Some((reg, slot, _)) = saves.next_if(|&(_, _, all_lanes)| all_lanes) {
                 self.transfer(saving, reg, slot);
             }

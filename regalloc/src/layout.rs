@@ -43,11 +43,7 @@ impl Layout {
 
     /// Adds a node, which is not in the order yet.
     pub fn add(&mut self, body: Range<usize>, next: Option<u32>) -> u32 {
-        self.nodes.push(Node {
-            body,
-            next,
-            ..Node::default()
-        });
+        self.nodes.push(Node { body, next, ..Node::default() });
         self.nodes.len() as u32 - 1
     }
 
@@ -86,8 +82,7 @@ impl Layout {
                     [only] if only.inst.op == Op::s_endpgm && branch.is_none() => Some(only),
                     _ => None,
                 };
-                code.insts
-                    .push(ends.unwrap_or_else(|| jump(Op::s_branch, to)));
+                code.insts.push(ends.unwrap_or_else(|| jump(Op::s_branch, to)));
             }
         }
     }
@@ -135,8 +130,7 @@ impl Layout {
         while let Some(id) = self.stack.pop() {
             if self.index[id as usize].replace(0).is_none() {
                 let node = &self.nodes[id as usize];
-                self.stack
-                    .extend(node.next.into_iter().chain(node.branch.map(|(_, to)| to)));
+                self.stack.extend(node.next.into_iter().chain(node.branch.map(|(_, to)| to)));
             }
         }
         self.order.retain(|&id| self.index[id as usize].is_some());

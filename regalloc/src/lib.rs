@@ -127,40 +127,21 @@ impl Context {
         mut budget: Budget,
         check: bool,
     ) -> Result<(), Error> {
-        let Self {
-            rules,
-            spills,
-            spiller,
-            assignment,
-            ..
-        } = self;
+        let Self { rules, spills, spiller, assignment, .. } = self;
 
         if budget.keeps_accumulators_in_vgprs() {
-            for class in func
-                .classes
-                .values_mut()
-                .filter(|class| class.bank == Bank::Accumulator)
-            {
+            for class in func.classes.values_mut().filter(|class| class.bank == Bank::Accumulator) {
                 class.bank = Bank::Vector;
             }
         }
         spills.reset(func);
         let mut has_spilled = false;
         loop {
-            let request = Request {
-                target,
-                budget: &budget,
-                spills,
-                check,
-            };
+            let request = Request { target, budget: &budget, spills, check };
             let Some(shortage) = assignment.attempt(func, rules, request)? else {
                 break;
             };
-            log::trace!(
-                "short of {:?}s, with {}",
-                shortage.file,
-                shortage.room.available.len()
-            );
+            log::trace!("short of {:?}s, with {}", shortage.file, shortage.room.available.len());
             if shortage.file == File::Lanes {
                 budget.pages_scalars = true;
                 continue;
@@ -180,20 +161,11 @@ impl Context {
     }
 
     fn write(&mut self, target: Target, func: &Function, code: &mut Code) -> Result<(), Error> {
-        let Assignment {
-            places, reserved, ..
-        } = &mut self.assignment;
+        let Assignment { places, reserved, .. } = &mut self.assignment;
         let frame = Frame::new(target, func, reserved)?;
-        let entry = KernelEntry::new(
-            target,
-            func,
-            frame::has_own_scratch(func) || frame.bytes > 0,
-        );
+        let entry = KernelEntry::new(target, func, frame::has_own_scratch(func) || frame.bytes > 0);
         let mut tops = reserved.used.map(file_set::FileSet::top);
-        for (file, set) in [
-            (File::Sgpr, entry.layout.sgprs),
-            (File::Vgpr, entry.layout.vgprs),
-        ] {
+        for (file, set) in [(File::Sgpr, entry.layout.sgprs), (File::Vgpr, entry.layout.vgprs)] {
             tops[file as usize] = tops[file as usize].max(set);
         }
         self.insts.clear();
@@ -224,9 +196,7 @@ impl Context {
         };
         rewriter.run()?;
         let writer::Writer {
-            tops: [sgprs, vgprs, agprs],
-            stored: [sgpr_spills, vgpr_spills],
-            ..
+            tops: [sgprs, vgprs, agprs], stored: [sgpr_spills, vgpr_spills], ..
         } = rewriter.out;
         self.layout.finish(&mut self.insts, code);
         code.usage = Usage {
@@ -269,9 +239,9 @@ fn dwords_of(operands: &[Operand]) -> impl Iterator<Item = (Operand, u8)> {
 fn constant_bits(operand: Operand, target: Target) -> Option<u32> {
     match operand {
         Operand::Literal(bits) => Some(bits),
-        Operand::Inline(code) => isa::Operand::Inline(code)
-            .value(isa::Type::B32, target)
-            .map(|bits| bits as u32),
+        Operand::Inline(code) => {
+            isa::Operand::Inline(code).value(isa::Type::B32, target).map(|bits| bits as u32)
+        }
         _ => None,
     }
 }

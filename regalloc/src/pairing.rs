@@ -28,9 +28,7 @@ pub(crate) fn choose_parities(
         return false;
     }
     let mut pairs = 0;
-    let Webs {
-        list, membership, ..
-    } = webs;
+    let Webs { list, membership, .. } = webs;
     for block in func
         .blocks
         .values()
@@ -48,9 +46,7 @@ pub(crate) fn choose_parities(
             }
             let single = |operand: &Operand| {
                 let web = membership[operand.reg()?.index()].0 as usize;
-                list.get(web)
-                    .filter(|web| web.dwords == 1 && web.file == File::Vgpr)
-                    .map(|_| web)
+                list.get(web).filter(|web| web.dwords == 1 && web.file == File::Vgpr).map(|_| web)
             };
             let (result, sources) = (func.results(inst)[0], func.sources(inst));
             let Some(web) = single(&result) else { continue };
@@ -60,10 +56,8 @@ pub(crate) fn choose_parities(
                 waiting = Some((index, result, web));
                 continue;
             };
-            let inherited = sources
-                .iter()
-                .filter_map(single)
-                .find_map(|source| list[source].is_odd);
+            let inherited =
+                sources.iter().filter_map(single).find_map(|source| list[source].is_odd);
             let is_odd = list[web]
                 .is_odd
                 .or(list[partner].is_odd.map(|odd| !odd))

@@ -63,10 +63,7 @@ impl File {
 
     /// Raises the count of registers of its file, if it is in one, to take in `reg`.
     pub fn raise_top(tops: &mut [u32; 3], reg: isa::Reg) {
-        if let Some(file) = File::REGISTERS
-            .into_iter()
-            .find(|file| file.bank() == reg.bank())
-        {
+        if let Some(file) = File::REGISTERS.into_iter().find(|file| file.bank() == reg.bank()) {
             let top = &mut tops[file as usize];
             *top = (u32::from(reg.index()) + u32::from(reg.dwords)).max(*top);
         }

@@ -80,11 +80,7 @@ impl Placement {
     pub fn peaks(&mut self, live: &Liveness, webs: &[Web]) -> (u32, u32) {
         self.pressure.clear();
         self.pressure.resize(live.positions as usize + 2, 0);
-        for dword in self
-            .members
-            .iter()
-            .flat_map(|&web| webs[web as usize].columns())
-        {
+        for dword in self.members.iter().flat_map(|&web| webs[web as usize].columns()) {
             for range in live.ranges.of(dword) {
                 self.pressure[range.start as usize] += 1;
                 self.pressure[range.end as usize] -= 1;
@@ -96,23 +92,14 @@ impl Placement {
             *change = current;
             peak = peak.max(current);
         }
-        let at_calls = live
-            .calls
-            .iter()
-            .map(|&call| self.pressure[call as usize])
-            .max();
+        let at_calls = live.calls.iter().map(|&call| self.pressure[call as usize]).max();
         (peak as u32, at_calls.unwrap_or(0) as u32)
     }
 
     /// Gives each tuple registers of its own below `goal`, if there are enough. No value may live
     /// across a call.
     pub fn side_by_side(&mut self, problem: Problem, goal: u32) -> bool {
-        let Problem {
-            target,
-            webs,
-            pools,
-            ..
-        } = problem;
+        let Problem { target, webs, pools, .. } = problem;
         self.homes.clear();
         self.homes.resize(pools.tuples(), None);
         // The first web of each tuple stands for it, unless a later one has a hint.
@@ -124,8 +111,7 @@ impl Placement {
             let web = &webs[index as usize];
             if self.homes[tuple as usize].replace(0).is_none() || web.hint.is_some() {
                 let rank = if web.hint.is_some() { 0 } else { !web.dwords };
-                self.order
-                    .push(u64::from(rank) << 56 | u64::from(tuple) << 32 | u64::from(index));
+                self.order.push(u64::from(rank) << 56 | u64::from(tuple) << 32 | u64::from(index));
             }
         }
         self.order.sort_unstable();
@@ -133,10 +119,8 @@ impl Placement {
         let all = problem.room.available & FileSet::below(goal);
         let mut free = all;
         for &key in &self.order {
-            let (web, home) = (
-                &webs[key as u32 as usize],
-                &mut self.homes[(key >> 32) as u16 as usize],
-            );
+            let (web, home) =
+                (&webs[key as u32 as usize], &mut self.homes[(key >> 32) as u16 as usize]);
             if home.is_none() {
                 let fits = free.runs(web.dwords.into(), web.alignment(target));
                 let hint = web.hint.map(u32::from).filter(|&hint| fits.contains(hint));
@@ -158,20 +142,12 @@ impl Placement {
     /// are left without a number.
     pub fn overlay(&mut self, problem: Problem, goal: u32) {
         let mut best: Option<((usize, u32), FileSet)> = None;
-        for order in [
-            Order::Tuples,
-            Order::WidestThenEarliest,
-            Order::WidestThenLongest,
-            Order::Largest,
-        ] {
+        for order in
+            [Order::Tuples, Order::WidestThenEarliest, Order::WidestThenLongest, Order::Largest]
+        {
             self.overlay_in(order, problem, goal);
-            let cost = (
-                self.numbers
-                    .iter()
-                    .filter(|number| number.is_none())
-                    .count(),
-                self.used.top(),
-            );
+            let cost =
+                (self.numbers.iter().filter(|number| number.is_none()).count(), self.used.top());
             if cost <= (0, goal) {
                 return;
             }
@@ -186,13 +162,7 @@ impl Placement {
     }
 
     fn overlay_in(&mut self, order: Order, problem: Problem, goal: u32) {
-        let Problem {
-            live,
-            webs,
-            pools,
-            room,
-            ..
-        } = problem;
+        let Problem { live, webs, pools, room, .. } = problem;
         self.timeline.reset(live.positions);
         self.has_timeline = true;
         self.used = FileSet::EMPTY;
@@ -201,10 +171,9 @@ impl Placement {
         self.numbers.clear();
         self.numbers.resize(self.members.len(), None);
         self.order.clear();
-        self.order
-            .extend((0..).zip(&self.members).map(|(slot, &web): (u64, _)| {
-                u64::from(priority(order, &webs[web as usize], live)) << 32 | slot
-            }));
+        self.order.extend((0..).zip(&self.members).map(|(slot, &web): (u64, _)| {
+            u64::from(priority(order, &webs[web as usize], live)) << 32 | slot
+        }));
         self.order.sort_unstable();
         for next in 0..self.order.len() {
             let slot = self.order[next] as u32 as usize;
@@ -244,11 +213,8 @@ impl Placement {
             let ranges = live.ranges.of(dword);
             let times = |range: &crate::liveness::Range| (range.start, range.end);
             if !ranges.iter().map(times).eq(previous.iter().map(times)) {
-                let allowed = if live.crosses_call(ranges) {
-                    room.across_calls
-                } else {
-                    room.available
-                };
+                let allowed =
+                    if live.crosses_call(ranges) { room.across_calls } else { room.available };
                 (previous, free) = (ranges, allowed & !self.timeline.taken_within(ranges));
             }
             fits = fits & free.shifted_down(offset);
@@ -330,10 +296,7 @@ fn priority(order: Order, web: &Web, live: &Liveness) -> u32 {
     const MOST: u32 = (1 << 24) - 1;
     let length = (web.end - web.start).min(MOST);
     let narrowness = u32::from(33 - web.dwords) << 24;
-    let crosses_call = || {
-        web.columns()
-            .any(|dword| live.crosses_call(live.ranges.of(dword)))
-    };
+    let crosses_call = || web.columns().any(|dword| live.crosses_call(live.ranges.of(dword)));
     match order {
         _ if web.hint.is_some() && !crosses_call() => web.start.min(MOST),
         Order::Tuples | Order::WidestThenEarliest => narrowness | web.start.min(MOST),
@@ -356,8 +319,7 @@ pub(crate) struct Slots {
 impl Slots {
     /// Reports each member's first slot, and gives the number of slots.
     pub fn assign(&mut self, webs: &[Web], mut report: impl FnMut(u32, u32)) -> u32 {
-        self.members
-            .sort_unstable_by_key(|&web| (webs[web as usize].start, web));
+        self.members.sort_unstable_by_key(|&web| (webs[web as usize].start, web));
         self.taken.clear();
         self.free.iter_mut().for_each(Vec::clear);
         self.free.resize(33, Vec::new());

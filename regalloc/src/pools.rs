@@ -123,8 +123,7 @@ impl Pools {
         self.chain_of.resize(webs.len(), NONE);
         for index in wanted {
             let web = &webs[index as usize];
-            self.starts
-                .push(u64::from(web.start) << 32 | u64::from(index));
+            self.starts.push(u64::from(web.start) << 32 | u64::from(index));
             self.ends.push(u64::from(web.end) << 32 | u64::from(index));
         }
         self.starts.sort_unstable();
@@ -149,11 +148,7 @@ impl Pools {
             let pool = &mut self.pools[chain.pool as usize];
             pool.live -= 1;
             let before = std::mem::replace(&mut pool.ended, index);
-            chain.ended_before = if std::mem::take(&mut pool.is_starting) {
-                NONE
-            } else {
-                before
-            };
+            chain.ended_before = if std::mem::take(&mut pool.is_starting) { NONE } else { before };
             self.events.push(Event::End(index, chain.end));
         }
     }
@@ -163,11 +158,7 @@ impl Pools {
         let suits = |pool: &Pool| {
             pool.file == web.file && pool.dwords == web.dwords && pool.live < MOST_LIVE
         };
-        let number = self
-            .pools
-            .iter()
-            .position(suits)
-            .unwrap_or(self.pools.len());
+        let number = self.pools.iter().position(suits).unwrap_or(self.pools.len());
         if number == MOST_POOLS {
             return NONE;
         }
@@ -228,10 +219,7 @@ impl Pools {
             }
         }
         self.describe(run);
-        let options = RegallocOptions {
-            validate_ssa: check,
-            ..RegallocOptions::default()
-        };
+        let options = RegallocOptions { validate_ssa: check, ..RegallocOptions::default() };
         let output = regalloc2::run_with_ctx(&self.input, &machine, &options, &mut self.ion)
             .map_err(|error| Error::Internal(format!("regalloc2 failed: {error}")))?;
         if check {
@@ -245,9 +233,8 @@ impl Pools {
         if output.edits.is_empty() {
             for (operand, allocation) in self.input.operands.iter().zip(&output.allocs) {
                 let chain = &mut self.chains[self.input.chains[operand.vreg().vreg()] as usize];
-                chain.tuple = allocation
-                    .as_reg()
-                    .map(|reg| chain.pool * TUPLES as u32 + reg.hw_enc() as u32);
+                chain.tuple =
+                    allocation.as_reg().map(|reg| chain.pool * TUPLES as u32 + reg.hw_enc() as u32);
             }
         }
         Ok(())
@@ -264,9 +251,8 @@ impl Pools {
         for &event in &self.events {
             let (Event::Start(index) | Event::End(index, _)) = event;
             let chain = &mut self.chains[index as usize];
-            let Some((_, class)) = self.pools[chain.pool as usize]
-                .run
-                .filter(|(number, _)| *number == run)
+            let Some((_, class)) =
+                self.pools[chain.pool as usize].run.filter(|(number, _)| *number == run)
             else {
                 continue;
             };
@@ -274,18 +260,14 @@ impl Pools {
                 Event::Start(_) => {
                     chain.vreg = input.chains.len() as u32;
                     input.chains.push(index);
-                    input
-                        .operands
-                        .push(Operand::reg_def(VReg::new(chain.vreg as usize, class)));
+                    input.operands.push(Operand::reg_def(VReg::new(chain.vreg as usize, class)));
                     defining = true;
                 }
                 Event::End(_, end) if end == chain.end => {
                     if std::mem::take(&mut defining) {
                         input.inst_starts.push(input.operands.len() as u32);
                     }
-                    input
-                        .operands
-                        .push(Operand::reg_use(VReg::new(chain.vreg as usize, class)));
+                    input.operands.push(Operand::reg_use(VReg::new(chain.vreg as usize, class)));
                 }
                 Event::End(..) => {}
             }

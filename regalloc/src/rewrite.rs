@@ -43,9 +43,7 @@ impl Rewriter<'_> {
         self.layout.reset(self.func.blocks.len());
         self.out.trace.start_block(Side::Lanes, 0, Span::default());
         for (block, data) in self.func.blocks.iter() {
-            self.out
-                .trace
-                .start_block(Side::Wave, block.index(), data.params);
+            self.out.trace.start_block(Side::Wave, block.index(), data.params);
             let start = self.out.insts.len();
             let mut insts = &self.func.insts[data.insts.range()];
             let mut branch = None;
@@ -70,21 +68,15 @@ impl Rewriter<'_> {
     /// A leaf's frame starts at the stack pointer.
     #[inline]
     fn fixed(&self, reg: Reg) -> Reg {
-        if reg == Reg::FRAME_POINTER {
-            self.out.frame.base.unwrap_or(reg)
-        } else {
-            reg
-        }
+        if reg == Reg::FRAME_POINTER { self.out.frame.base.unwrap_or(reg) } else { reg }
     }
 
     #[inline]
     pub fn physical(&mut self, operand: Operand) -> isa::Operand {
         match operand {
-            Operand::Virtual {
-                reg,
-                offset,
-                dwords,
-            } => self.places.register(reg, offset, dwords).into(),
+            Operand::Virtual { reg, offset, dwords } => {
+                self.places.register(reg, offset, dwords).into()
+            }
             Operand::Fixed(reg) => {
                 if reg.is_sgpr() {
                     self.out.note(reg);
@@ -112,11 +104,7 @@ impl Rewriter<'_> {
 
     /// Adds to the parallel copy what gives `result` the value of `source`.
     pub fn assign(&mut self, result: Operand, source: Operand) {
-        let dwords = if matches!(source, Operand::Virtual { .. }) {
-            source
-        } else {
-            result
-        };
+        let dwords = if matches!(source, Operand::Virtual { .. }) { source } else { result };
         for dword in 0..operand_dwords(dwords) {
             self.assign_dword(result, dword, source, dword);
         }
@@ -124,10 +112,7 @@ impl Rewriter<'_> {
 
     #[inline]
     fn assign_dword(&mut self, result: Operand, to: u8, source: Operand, from: u8) {
-        if result
-            .reg()
-            .is_some_and(|reg| !self.places.live.value(reg).is_read(to))
-        {
+        if result.reg().is_some_and(|reg| !self.places.live.value(reg).is_read(to)) {
             return;
         }
         if let (Some(to), Some(from)) = (self.locate(result, to), self.locate(source, from)) {
@@ -146,11 +131,8 @@ impl Rewriter<'_> {
             operands: [isa::Operand::None; MAX_OPERANDS],
             mods: inst.mods,
         };
-        for (physical, &operand) in placed
-            .operands
-            .iter_mut()
-            .zip(operands)
-            .take(rule.operands.into())
+        for (physical, &operand) in
+            placed.operands.iter_mut().zip(operands).take(rule.operands.into())
         {
             *physical = self.physical(operand);
         }
@@ -219,14 +201,8 @@ impl Rewriter<'_> {
         let results = usize::from(placed.info().num_results);
         let register = |index: usize| {
             // The old value that a result merges into is in no operand of its own.
-            let listed = if index < rule.operands.into() {
-                index
-            } else {
-                0
-            };
-            placed.operands[listed]
-                .reg()
-                .filter(|_| operands[index].reg().is_some())
+            let listed = if index < rule.operands.into() { index } else { 0 };
+            placed.operands[listed].reg().filter(|_| operands[index].reg().is_some())
         };
         let is_late = |&index: &usize| {
             register(index).is_some_and(|reg| rule.is_late(operands, index, reg.is_scalar()))
@@ -260,9 +236,7 @@ impl Rewriter<'_> {
             Opcode::LaneStart(lanes) if lanes.index() > 0 => {
                 self.lane_block = lanes.as_u32();
                 let params = self.places.live.lane_params[lanes.index()];
-                self.out
-                    .trace
-                    .start_block(Side::Lanes, lanes.index(), params);
+                self.out.trace.start_block(Side::Lanes, lanes.index(), params);
             }
             Opcode::LaneStart(_) => {}
             Opcode::LaneEdge { to, when } => self.lane_edge(inst, to, when),
@@ -273,9 +247,9 @@ impl Rewriter<'_> {
             }
             Opcode::Return => self.leave(sources),
             Opcode::Trap(code) => self.trap(block, code),
-            Opcode::Drain(drain) => self
-                .out
-                .push_linked(isa::Inst::immediate(Op::s_nop, 0), Link::Drain(drain)),
+            Opcode::Drain(drain) => {
+                self.out.push_linked(isa::Inst::immediate(Op::s_nop, 0), Link::Drain(drain))
+            }
         }
         Ok(())
     }
@@ -336,10 +310,7 @@ impl Rewriter<'_> {
                 && reg.first.is_multiple_of(2)
                 && !site.args.iter().any(|arg| arg.overlaps(*reg))
         };
-        let address = self
-            .locate(sources[0], 0)
-            .and_then(|place| place.reg(2))
-            .filter(stays);
+        let address = self.locate(sources[0], 0).and_then(|place| place.reg(2)).filter(stays);
         let address = address.unwrap_or(self.out.scalar_pair());
         let inputs = || args().chain([(sources[0], address)]);
         self.send(inputs());
@@ -347,10 +318,7 @@ impl Rewriter<'_> {
         self.expect(inputs());
         self.out.trace.record(Step::Call);
         self.out.push_linked(
-            isa::Inst::new(
-                Op::s_swappc_b64,
-                &[Reg::RETURN_ADDRESS.into(), address.into()],
-            ),
+            isa::Inst::new(Op::s_swappc_b64, &[Reg::RETURN_ADDRESS.into(), address.into()]),
             Link::Call,
         );
         self.receive(results.iter().copied().zip(site.results.iter().copied()));
@@ -360,11 +328,8 @@ impl Rewriter<'_> {
         let Some(pair) = self.physical(result).reg() else {
             return;
         };
-        let (low, high, unknown) = (
-            pair.dword(0).into(),
-            pair.dword(1).into(),
-            isa::Operand::Literal(0),
-        );
+        let (low, high, unknown) =
+            (pair.dword(0).into(), pair.dword(1).into(), isa::Operand::Literal(0));
         self.out.op(Op::s_getpc_b64, &[pair.into()]);
         if self.out.target.has(Feature::GetpcZeroExtends) {
             self.out.op(Op::s_sext_i32_i16, &[high, high]);
@@ -381,10 +346,7 @@ impl Rewriter<'_> {
     }
 
     fn trap(&mut self, block: Block, code: u8) {
-        self.out.push_linked(
-            isa::Inst::immediate(Op::s_trap, TRAP_ABORT),
-            Link::Trap(code),
-        );
+        self.out.push_linked(isa::Inst::immediate(Op::s_trap, TRAP_ABORT), Link::Trap(code));
         if self.out.target.has(Feature::TrapMayBeIgnored) {
             let halt = *self.halt.get_or_insert_with(|| self.layout.add(0..0, None));
             self.layout.nodes[block.index()].next = Some(halt);
@@ -401,25 +363,13 @@ impl Rewriter<'_> {
         out.push(
             isa::Inst::new(Op::s_sendmsg_rtn_b32, &[doorbell]).with_offset(MESSAGE_GET_DOORBELL),
         );
-        out.op(
-            Op::s_and_b32,
-            &[doorbell, doorbell, isa::Operand::Literal(DOORBELL_ID_MASK)],
-        );
-        out.op(
-            Op::s_or_b32,
-            &[
-                Reg::M0.into(),
-                doorbell,
-                isa::Operand::Literal(QUEUE_WAVE_ABORT),
-            ],
-        );
+        out.op(Op::s_and_b32, &[doorbell, doorbell, isa::Operand::Literal(DOORBELL_ID_MASK)]);
+        out.op(Op::s_or_b32, &[Reg::M0.into(), doorbell, isa::Operand::Literal(QUEUE_WAVE_ABORT)]);
         out.push(isa::Inst::immediate(Op::s_sendmsg, MESSAGE_INTERRUPT));
         let middle = out.insts.len();
         out.push(isa::Inst::immediate(Op::s_sethalt, HALT_FATALLY));
-        let forever = self.layout.add(
-            middle..out.insts.len(),
-            Some(self.layout.nodes.len() as u32),
-        );
+        let forever =
+            self.layout.add(middle..out.insts.len(), Some(self.layout.nodes.len() as u32));
         let node = &mut self.layout.nodes[halt as usize];
         (node.body, node.next) = (start..middle, Some(forever));
         self.layout.out_of_line.extend([halt, forever]);

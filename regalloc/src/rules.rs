@@ -116,10 +116,7 @@ impl Rules {
         func.results(inst).iter().any(is_exec)
             || match inst.opcode {
                 Opcode::Hardware(op) => self.get(op, inst, target).writes_exec,
-                opcode => matches!(
-                    opcode,
-                    Opcode::Entry | Opcode::LaneStart(_) | Opcode::Call(_)
-                ),
+                opcode => matches!(opcode, Opcode::Entry | Opcode::LaneStart(_) | Opcode::Call(_)),
             }
     }
 

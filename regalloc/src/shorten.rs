@@ -15,10 +15,8 @@ pub(crate) fn accumulating_form(op: Op, target: Target) -> Option<Op> {
 
 /// On gfx90a, a 64-bit shift can misread a count that is in the last VGPR of a group of eight.
 pub(crate) fn has_shift_count_bug(op: Op, target: Target) -> bool {
-    matches!(
-        op,
-        Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64
-    ) && target.has(Feature::Cdna2)
+    matches!(op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64)
+        && target.has(Feature::Cdna2)
         && !target.has(Feature::Cdna3)
 }
 
@@ -55,9 +53,7 @@ fn multiply_add(inst: &Inst, target: Target) -> Option<Inst> {
         }
         _ => return None,
     };
-    target
-        .supports(op)
-        .then(|| Inst::new(op, &operands).with_form(Form::Short))
+    target.supports(op).then(|| Inst::new(op, &operands).with_form(Form::Short))
 }
 
 /// The SOPK form, which holds a 16-bit constant in the instruction's own word.
@@ -70,16 +66,8 @@ fn scalar_immediate(inst: &Inst) -> Option<Inst> {
     let (op, operands, constant) = match inst.op {
         Op::s_mov_b32 => (Op::s_movk_i32, &[result][..], a),
         _ if a != result && b != result => return None,
-        Op::s_add_i32 => (
-            Op::s_addk_i32,
-            &[result; 2][..],
-            if a == result { b } else { a },
-        ),
-        _ => (
-            Op::s_mulk_i32,
-            &[result; 2][..],
-            if a == result { b } else { a },
-        ),
+        Op::s_add_i32 => (Op::s_addk_i32, &[result; 2][..], if a == result { b } else { a }),
+        _ => (Op::s_mulk_i32, &[result; 2][..], if a == result { b } else { a }),
     };
     small(constant).map(|constant| Inst::new(op, operands).with_offset(constant.into()))
 }

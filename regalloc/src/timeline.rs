@@ -31,9 +31,7 @@ impl Timeline {
     pub fn take(&mut self, number: u32, ranges: &[Range]) {
         for range in ranges {
             let mut node = self.leaf(range.start);
-            cover(node, self.leaf(range.end), |node| {
-                self.covering[node].insert(number)
-            });
+            cover(node, self.leaf(range.end), |node| self.covering[node].insert(number));
             while node > 0 && !self.starting[node].contains(number) {
                 self.starting[node].insert(number);
                 node /= 2;

@@ -71,9 +71,7 @@ impl Trace {
     pub fn reset(&mut self, enabled: bool) {
         self.enabled = enabled;
         self.steps.clear();
-        self.graphs
-            .iter_mut()
-            .for_each(|graph| graph.blocks.clear());
+        self.graphs.iter_mut().for_each(|graph| graph.blocks.clear());
     }
 
     #[inline]
@@ -88,11 +86,7 @@ impl Trace {
             self.end_block(side);
             let (graph, now) = (&mut self.graphs[side as usize], self.steps.len());
             graph.blocks.resize(block, TracedBlock::default());
-            graph.blocks.push(TracedBlock {
-                params,
-                steps: now..now,
-                edges: Vec::new(),
-            });
+            graph.blocks.push(TracedBlock { params, steps: now..now, edges: Vec::new() });
             graph.current = block;
         }
     }
@@ -100,10 +94,8 @@ impl Trace {
     /// Ends the current block, if no edge has yet.
     pub fn end_block(&mut self, side: Side) {
         let graph = &mut self.graphs[side as usize];
-        if let Some(block) = graph
-            .blocks
-            .get_mut(graph.current)
-            .filter(|block| block.edges.is_empty())
+        if let Some(block) =
+            graph.blocks.get_mut(graph.current).filter(|block| block.edges.is_empty())
         {
             block.steps.end = self.steps.len();
         }

@@ -26,14 +26,8 @@ impl Vcc {
         self.candidates.sort_unstable();
         self.barred.clear();
         // Later passes count on VCC being dead at the end of a block, where edges read their arguments.
-        self.barred.extend(
-            live.wave
-                .starts
-                .iter()
-                .map(|&at| (at.saturating_sub(1), at + 1)),
-        );
-        self.barred
-            .extend(live.calls.iter().map(|&at| (at, at + 1)));
+        self.barred.extend(live.wave.starts.iter().map(|&at| (at.saturating_sub(1), at + 1)));
+        self.barred.extend(live.calls.iter().map(|&at| (at, at + 1)));
         self.barred.extend(&live.fixed_vcc);
         self.barred.sort_unstable();
         let mut barred = self.barred.iter().peekable();

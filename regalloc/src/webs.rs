@@ -45,11 +45,7 @@ impl Web {
 
 #[inline]
 fn alignment(file: File, dwords: u8, target: Target) -> u32 {
-    if file.is_register() {
-        target.tuple_alignment(file.bank(), dwords).into()
-    } else {
-        1
-    }
+    if file.is_register() { target.tuple_alignment(file.bank(), dwords).into() } else { 1 }
 }
 
 /// A node of the union-find forest.
@@ -77,25 +73,19 @@ impl Webs {
     /// Coalesces, gathering each web's ranges in the lists of its widest member.
     pub fn build(&mut self, func: &Function, live: &mut Liveness, target: Target) {
         self.forest.clear();
-        self.forest
-            .extend((0..live.values.len() as u32).map(|parent| Node {
-                parent,
-                size: 1,
-                offset: 0,
-            }));
+        self.forest.extend((0..live.values.len() as u32).map(|parent| Node {
+            parent,
+            size: 1,
+            offset: 0,
+        }));
         self.order.clear();
-        self.order
-            .extend((0..).zip(&live.affinities).map(|(index, wish): (u64, _)| {
-                let minor = u64::from(wish.reason == Reason::Addend);
-                minor << 48 | u64::from(!wish.loop_depth) << 40 | (wish.reason as u64) << 32 | index
-            }));
+        self.order.extend((0..).zip(&live.affinities).map(|(index, wish): (u64, _)| {
+            let minor = u64::from(wish.reason == Reason::Addend);
+            minor << 48 | u64::from(!wish.loop_depth) << 40 | (wish.reason as u64) << 32 | index
+        }));
         self.order.sort_unstable();
         for index in 0..self.order.len() {
-            self.coalesce(
-                live.affinities[self.order[index] as u32 as usize],
-                live,
-                target,
-            );
+            self.coalesce(live.affinities[self.order[index] as u32 as usize], live, target);
         }
         self.collect(func, live, target);
     }
@@ -116,20 +106,14 @@ impl Webs {
             let (root, base) = self.find(reg);
             (root, live.values[root], base + offset)
         };
-        let (to, from) = (
-            side(wish.to, wish.to_offset),
-            side(wish.from, wish.from_offset),
-        );
+        let (to, from) = (side(wish.to, wish.to_offset), side(wish.from, wish.from_offset));
         // A shorter instruction is not worth keeping a wide tuple's place taken.
         if to.0 == from.0 || (wish.reason == Reason::Addend && from.1.dwords > to.1.dwords) {
             return;
         }
         let rank = |root: usize| (live.values[root].dwords, self.forest[root].size);
-        let ((outer, wide, at), (inner, narrow, within)) = if rank(to.0) >= rank(from.0) {
-            (to, from)
-        } else {
-            (from, to)
-        };
+        let ((outer, wide, at), (inner, narrow, within)) =
+            if rank(to.0) >= rank(from.0) { (to, from) } else { (from, to) };
         let Some(offset) = at.checked_sub(within) else {
             return;
         };
@@ -189,12 +173,7 @@ impl Webs {
 
     /// Asks for `operand` to be in `reg`, unless its web has an earlier wish.
     pub fn hint(&mut self, operand: Operand, reg: wavelift_isa::Reg) {
-        let Operand::Virtual {
-            reg: virtual_reg,
-            offset,
-            ..
-        } = operand
-        else {
+        let Operand::Virtual { reg: virtual_reg, offset, .. } = operand else {
             return;
         };
         let (web, base) = self.membership[virtual_reg.index()];
@@ -202,9 +181,7 @@ impl Webs {
             && web.file.is_register()
             && web.file.bank() == reg.bank()
         {
-            web.hint = web
-                .hint
-                .or(reg.index().checked_sub(u16::from(base + offset)));
+            web.hint = web.hint.or(reg.index().checked_sub(u16::from(base + offset)));
         }
     }
 }

@@ -9,18 +9,10 @@ use crate::place::{File, Place};
 use crate::trace::{Step, Trace};
 
 const MOVES: [Op; 2] = [Op::s_mov_b32, Op::s_mov_b64];
-const SCRATCH_LOADS: [Op; 4] = [
-    Op::scratch_load_b32,
-    Op::scratch_load_b64,
-    Op::scratch_load_b96,
-    Op::scratch_load_b128,
-];
-const SCRATCH_STORES: [Op; 4] = [
-    Op::scratch_store_b32,
-    Op::scratch_store_b64,
-    Op::scratch_store_b96,
-    Op::scratch_store_b128,
-];
+const SCRATCH_LOADS: [Op; 4] =
+    [Op::scratch_load_b32, Op::scratch_load_b64, Op::scratch_load_b96, Op::scratch_load_b128];
+const SCRATCH_STORES: [Op; 4] =
+    [Op::scratch_store_b32, Op::scratch_store_b64, Op::scratch_store_b96, Op::scratch_store_b128];
 
 /// Appends instructions. No move changes SCC, VCC or M0, and scalar moves work with EXEC at zero.
 pub(crate) struct Writer<'a> {
@@ -46,15 +38,8 @@ impl Writer<'_> {
     }
 
     pub fn push_linked(&mut self, inst: Inst, link: Link) {
-        inst.operands
-            .iter()
-            .filter_map(|operand| operand.reg())
-            .for_each(|reg| self.note(reg));
-        self.insts.push(Placed {
-            inst,
-            link,
-            loc: self.loc,
-        });
+        inst.operands.iter().filter_map(|operand| operand.reg()).for_each(|reg| self.note(reg));
+        self.insts.push(Placed { inst, link, loc: self.loc });
     }
 
     pub fn push(&mut self, inst: Inst) {
@@ -69,26 +54,13 @@ impl Writer<'_> {
     pub fn indexed_move(&mut self, inst: Inst) {
         const INDEX_SOURCE: i32 = 1;
         const INDEX_RESULT: i32 = 8;
-        let mut append = |inst| {
-            self.insts.push(Placed {
-                inst,
-                link: Link::None,
-                loc: self.loc,
-            })
-        };
+        let mut append = |inst| self.insts.push(Placed { inst, link: Link::None, loc: self.loc });
         if self.target.has(Feature::Movrel) {
             return append(inst);
         }
-        let mode = if inst.op == Op::v_movrels_b32 {
-            INDEX_SOURCE
-        } else {
-            INDEX_RESULT
-        };
+        let mode = if inst.op == Op::v_movrels_b32 { INDEX_SOURCE } else { INDEX_RESULT };
         append(Inst::new(Op::s_set_gpr_idx_on, &[Reg::M0.into()]).with_offset(mode));
-        append(Inst {
-            op: Op::v_mov_b32,
-            ..inst
-        });
+        append(Inst { op: Op::v_mov_b32, ..inst });
         append(Inst::new(Op::s_set_gpr_idx_off, &[]));
     }
 
@@ -114,8 +86,7 @@ impl Writer<'_> {
 
     fn vector_temporary(&self, index: u8) -> Reg {
         let pair = self.reserved.vector_temporaries;
-        pair.expect("AGPRs and spilled vectors come with temporaries")
-            .dword(index)
+        pair.expect("AGPRs and spilled vectors come with temporaries").dword(index)
     }
 
     /// The temporary VGPR that keeps a value over several moves.
@@ -129,9 +100,7 @@ impl Writer<'_> {
     }
 
     fn saved_exec(&self) -> isa::Operand {
-        self.scalar_pair()
-            .part(0, self.target.lane_mask_dwords())
-            .into()
+        self.scalar_pair().part(0, self.target.lane_mask_dwords()).into()
     }
 
     /// Changes EXEC with a `saveexec` operation, which clobbers SCC.
@@ -142,17 +111,11 @@ impl Writer<'_> {
     /// Turns EXEC into the lanes that `save_exec` switched off.
     pub fn invert_exec(&mut self) {
         let exec = self.target.exec().into();
-        self.op(
-            self.for_masks([Op::s_xor_b32, Op::s_xor_b64]),
-            &[exec, exec, self.saved_exec()],
-        );
+        self.op(self.for_masks([Op::s_xor_b32, Op::s_xor_b64]), &[exec, exec, self.saved_exec()]);
     }
 
     pub fn restore_exec(&mut self) {
-        self.op(
-            self.for_masks(MOVES),
-            &[self.target.exec().into(), self.saved_exec()],
-        );
+        self.op(self.for_masks(MOVES), &[self.target.exec().into(), self.saved_exec()]);
     }
 
     /// Writes `scalar` to a lane of the VGPRs that hold scalars, or reads it from there.
@@ -160,21 +123,13 @@ impl Writer<'_> {
         let (holders, lanes) = (&self.reserved.lane_holders, self.target.wave_size());
         let number = (lane / lanes) as usize;
         // Where there are pages, the last holder is the window onto them.
-        let page = self
-            .reserved
-            .first_page
-            .zip(number.checked_sub(holders.len() - 1));
-        let (holder, lane) = (
-            holders[number.min(holders.len() - 1)],
-            isa::Operand::int((lane % lanes) as i32),
-        );
+        let page = self.reserved.first_page.zip(number.checked_sub(holders.len() - 1));
+        let (holder, lane) =
+            (holders[number.min(holders.len() - 1)], isa::Operand::int((lane % lanes) as i32));
         self.trace.record(Step::Clobber(holder.into()));
         self.stored[0] += u32::from(store);
         let access = if store {
-            Inst::new(
-                Op::v_writelane_b32,
-                &[holder.into(), scalar, lane, holder.into()],
-            )
+            Inst::new(Op::v_writelane_b32, &[holder.into(), scalar, lane, holder.into()])
         } else {
             Inst::new(Op::v_readlane_b32, &[scalar, holder.into(), lane])
         };
@@ -183,11 +138,8 @@ impl Writer<'_> {
         };
         // The usual temporaries may all be in use for the move that this is part of.
         let usual = std::mem::replace(&mut self.temporaries, self.reserved.paging_temporaries);
-        let (exec, copy, slot) = (
-            self.target.exec().into(),
-            self.for_masks(MOVES),
-            first_page + page as u32,
-        );
+        let (exec, copy, slot) =
+            (self.target.exec().into(), self.for_masks(MOVES), first_page + page as u32);
         self.op(copy, &[self.saved_exec(), exec]);
         self.op(copy, &[exec, isa::Operand::MINUS_ONE]);
         self.access_stack(slot, holder.into(), false);
@@ -237,11 +189,9 @@ impl Writer<'_> {
         let reaches_memory = |place| is_vgpr(place) || (unified && is_agpr(place));
         let (direct, scalar) = match (to, from) {
             (Place::Lane(_), _) => (is_inline || from.reg(1).is_some_and(Reg::is_sgpr), true),
-            (_, Place::Lane(_)) => (
-                to.reg(1)
-                    .is_some_and(|reg| reg.is_sgpr() || reg.overlaps(Reg::VCC)),
-                true,
-            ),
+            (_, Place::Lane(_)) => {
+                (to.reg(1).is_some_and(|reg| reg.is_sgpr() || reg.overlaps(Reg::VCC)), true)
+            }
             (Place::Stack(_), _) => (reaches_memory(from), false),
             (_, Place::Stack(_)) => (reaches_memory(to), false),
             _ => (
@@ -249,13 +199,7 @@ impl Writer<'_> {
                 false,
             ),
         };
-        (!direct).then(|| {
-            if scalar {
-                self.scalar_carrier()
-            } else {
-                self.vector_temporary(0)
-            }
-        })
+        (!direct).then(|| if scalar { self.scalar_carrier() } else { self.vector_temporary(0) })
     }
 
     /// Moves up to `dwords` consecutive dwords with one instruction, and says how many it moved.
@@ -274,10 +218,7 @@ impl Writer<'_> {
             return 1;
         };
         (0..dwords).for_each(|dword| {
-            self.trace.record(Step::Move {
-                to: to.plus(dword),
-                from: from.plus(dword),
-            })
+            self.trace.record(Step::Move { to: to.plus(dword), from: from.plus(dword) })
         });
         dwords
     }
@@ -287,18 +228,10 @@ impl Writer<'_> {
         let bits = u64::from(high) << 32 | u64::from(low);
         let inline = isa::Operand::constant(bits, Type::B64, self.target)
             .filter(|bits| matches!(bits, isa::Operand::Inline(_)));
-        let done = inline
-            .and_then(|source| self.copy_pair(to, source))
-            .is_some();
+        let done = inline.and_then(|source| self.copy_pair(to, source)).is_some();
         if done {
-            self.trace.record(Step::Move {
-                to,
-                from: Place::Constant(low),
-            });
-            self.trace.record(Step::Move {
-                to: to.plus(1),
-                from: Place::Constant(high),
-            });
+            self.trace.record(Step::Move { to, from: Place::Constant(low) });
+            self.trace.record(Step::Move { to: to.plus(1), from: Place::Constant(high) });
         }
         done
     }
@@ -306,14 +239,9 @@ impl Writer<'_> {
     fn copy_pair(&mut self, to: Place, source: isa::Operand) -> Option<u32> {
         // M0 and null are neighbours, but no pair.
         let is_pair = |reg: &Reg| reg.first.is_multiple_of(2) && !reg.overlaps(Reg::M0);
-        let result = to
-            .reg(2)
-            .filter(|reg| is_pair(reg) && source.reg().as_ref().is_none_or(is_pair))?;
-        let op = if result.is_scalar() {
-            Op::s_mov_b64
-        } else {
-            Op::v_mov_b64
-        };
+        let result =
+            to.reg(2).filter(|reg| is_pair(reg) && source.reg().as_ref().is_none_or(is_pair))?;
+        let op = if result.is_scalar() { Op::s_mov_b64 } else { Op::v_mov_b64 };
         if result.is_agpr() {
             return None;
         } else if self.target.supports(op) {
@@ -346,9 +274,7 @@ impl Writer<'_> {
         if self.target.supports(Op::v_swap_b32) {
             self.op(Op::v_swap_b32, &[a, b, b, a]);
         } else {
-            [a, b, a]
-                .into_iter()
-                .for_each(|result| self.op(Op::v_xor_b32, &[result, a, b]));
+            [a, b, a].into_iter().for_each(|result| self.op(Op::v_xor_b32, &[result, a, b]));
         }
     }
 
@@ -356,11 +282,7 @@ impl Writer<'_> {
         let dwords = data.reg().map_or(1, |reg| reg.dwords);
         self.stored[1] += u32::from(store) * u32::from(dwords);
         let architected = self.target.has(Feature::ArchitectedFlatScratch);
-        let class = if architected {
-            Class::Scratch
-        } else {
-            Class::Buffer
-        };
+        let class = if architected { Class::Scratch } else { Class::Buffer };
         let (mut base, mut offset) = (self.frame.base, self.frame.spills_at + 4 * slot);
         if !self.target.offset_range(class).contains(&(offset as i32)) {
             base = Some(self.far_stack_address(std::mem::take(&mut offset)));
@@ -374,11 +296,7 @@ impl Writer<'_> {
                 Inst::new(SCRATCH_LOADS[index], &[data, none, base])
             }
         } else {
-            let op = if store {
-                Op::buffer_store_b32
-            } else {
-                Op::buffer_load_b32
-            };
+            let op = if store { Op::buffer_store_b32 } else { Op::buffer_load_b32 };
             let base = base.map_or(self.target.zero_buffer_offset(), Into::into);
             Inst::new(op, &[data, none, Reg::SCRATCH_DESCRIPTOR.into(), base])
         };
@@ -397,10 +315,7 @@ impl Writer<'_> {
         };
         if self.scc_is_live {
             self.trace.record(Step::Clobber(scc.into()));
-            self.op(
-                Op::s_cselect_b32,
-                &[scc.into(), isa::Operand::int(1), isa::Operand::ZERO],
-            );
+            self.op(Op::s_cselect_b32, &[scc.into(), isa::Operand::int(1), isa::Operand::ZERO]);
         }
         self.op(Op::s_add_u32, &[address.into(), base.into(), distance]);
         if self.scc_is_live {

@@ -14,11 +14,7 @@ const REACH: usize = 24;
 pub(crate) fn share(func: &mut Function, rules: &mut Rules, target: Target) {
     for block in func.blocks.values() {
         let mut last = None;
-        for index in block
-            .insts
-            .range()
-            .filter(|&index| func.insts[index].opcode == Opcode::Pack)
-        {
+        for index in block.insts.range().filter(|&index| func.insts[index].opcode == Opcode::Pack) {
             let operands = func.insts[index].operands.range();
             if let [
                 Operand::Virtual { reg, .. },
@@ -28,15 +24,10 @@ pub(crate) fn share(func: &mut Function, rules: &mut Rules, target: Target) {
                 && func.classes[reg].bank == Bank::Vector
                 && let Some((earlier, at)) = last.replace((reg, index))
                 && index - at <= REACH
-                && !func.insts[at..index]
-                    .iter()
-                    .any(|inst| rules.changes_lanes(func, inst, target))
+                && !func.insts[at..index].iter().any(|inst| rules.changes_lanes(func, inst, target))
             {
-                func.operands[operands.end - 1] = Operand::Virtual {
-                    reg: earlier,
-                    offset: 1,
-                    dwords: 1,
-                };
+                func.operands[operands.end - 1] =
+                    Operand::Virtual { reg: earlier, offset: 1, dwords: 1 };
             }
         }
     }

@@ -40,10 +40,8 @@ impl Module {
         attributes: KernelAttributes,
         build: impl FnOnce(&mut Body, P::Values),
     ) -> Result<FuncId, Error> {
-        let attributes = FunctionAttributes {
-            kernel: Some(attributes),
-            ..FunctionAttributes::default()
-        };
+        let attributes =
+            FunctionAttributes { kernel: Some(attributes), ..FunctionAttributes::default() };
         self.build_function(name, params, &[], attributes, build)
     }
 
@@ -64,10 +62,8 @@ impl Module {
 
         let mut function = Function::with_name_signature(UserFuncName::default(), signature);
         let mut context = FunctionBuilderContext::new();
-        let mut body = Body {
-            builder: FunctionBuilder::new(&mut function, &mut context),
-            module: self,
-        };
+        let mut body =
+            Body { builder: FunctionBuilder::new(&mut function, &mut context), module: self };
         let entry = body.create_block();
         body.append_block_params_for_function_params(entry);
         body.switch_to_block(entry);
@@ -163,9 +159,7 @@ impl<'a> Body<'a> {
 
     /// Whether the current block still lacks its terminator.
     fn is_open(&self) -> bool {
-        let last = self
-            .current_block()
-            .and_then(|block| self.func.layout.last_inst(block));
+        let last = self.current_block().and_then(|block| self.func.layout.last_inst(block));
         last.is_none_or(|inst| !self.func.dfg.insts[inst].opcode().is_terminator())
     }
 }

@@ -138,11 +138,7 @@ impl Gpu<'_, '_> {
         let (stem, sources) = (product.stem("mfma", sum), product.sources(Element::name));
         let [cbsz, abid, blgp] =
             [product.cbsz, product.abid, product.blgp].map(|field| self.immediate(field));
-        self.value(
-            &format!("{stem}{before}{sources}{after}"),
-            &[a, b, c, cbsz, abid, blgp],
-            sum,
-        )
+        self.value(&format!("{stem}{before}{sources}{after}"), &[a, b, c, cbsz, abid, blgp], sum)
     }
 
     /// `a * b + c` on CDNA, where `index` places the two values of each four that `a` has.
@@ -157,11 +153,7 @@ impl Gpu<'_, '_> {
         let sum = self.type_of(c);
         let (stem, sources) = (product.stem("smfmac", sum), product.sources(Element::name));
         let [cbsz, abid] = [product.cbsz, product.abid].map(|field| self.immediate(field));
-        self.value(
-            &format!("{stem}_{sources}"),
-            &[a, b, c, index, cbsz, abid],
-            sum,
-        )
+        self.value(&format!("{stem}_{sources}"), &[a, b, c, index, cbsz, abid], sum)
     }
 
     /// `a * b + c` on RDNA.
@@ -197,11 +189,7 @@ impl Gpu<'_, '_> {
         }
         let flags = [product.a.is_signed(), product.b.is_signed(), product.clamp];
         let [a_signed, b_signed, clamp] = flags.map(|flag| self.flag(flag));
-        [a_signed, a, b_signed, b, c]
-            .into_iter()
-            .chain(index)
-            .chain([clamp])
-            .collect()
+        [a_signed, a, b_signed, b, c].into_iter().chain(index).chain([clamp]).collect()
     }
 
     fn rdna_product(
@@ -211,10 +199,7 @@ impl Gpu<'_, '_> {
         operands: &[Value],
         sum: Type,
     ) -> Value {
-        let (stem, sources) = (
-            product.stem(family, sum),
-            product.sources(Element::name_on_rdna),
-        );
+        let (stem, sources) = (product.stem(family, sum), product.sources(Element::name_on_rdna));
         let tied = if product.tied { "_tied" } else { "" };
         self.value(&format!("{stem}_{sources}{tied}"), operands, sum)
     }

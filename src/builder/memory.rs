@@ -94,17 +94,13 @@ impl Gpu<'_, '_> {
     /// Loads `array[index]`. The array must be aligned to the size of `ty`.
     pub fn load_element(&mut self, ty: Type, array: Value, index: Value) -> Value {
         let address = self.element_address(ty, array, index);
-        self.builder
-            .ins()
-            .load(ty, MemFlagsData::trusted(), address, 0)
+        self.builder.ins().load(ty, MemFlagsData::trusted(), address, 0)
     }
 
     /// Stores to `array[index]`. The array must be aligned to the size of the value.
     pub fn store_element(&mut self, value: Value, array: Value, index: Value) {
         let address = self.element_address(self.type_of(value), array, index);
-        self.builder
-            .ins()
-            .store(MemFlagsData::trusted(), value, address, 0);
+        self.builder.ins().store(MemFlagsData::trusted(), value, address, 0);
     }
 
     /// Waits for the workgroup, and orders LDS and global memory within it.
@@ -128,11 +124,7 @@ impl Gpu<'_, '_> {
         scope: Scope,
     ) -> Value {
         let operands = self.ordered(&[address, value], order, scope);
-        self.value(
-            &format!("gpu_atomic_{}", op.name()),
-            &operands,
-            self.type_of(value),
-        )
+        self.value(&format!("gpu_atomic_{}", op.name()), &operands, self.type_of(value))
     }
 
     /// Stores `new` if memory holds the bits of `expected`, and gives the old value.

@@ -57,9 +57,8 @@ impl<'a> Case<'a> {
     fn parse(directive: Directive<'a>, signature: &Signature) -> Result<Option<Self>, String> {
         let (text, trap) = match directive.after("trap") {
             Some(rest) => {
-                let (call, code) = rest
-                    .rsplit_once("==")
-                    .ok_or("expected `trap: %f(ARGUMENTS) == CODE`")?;
+                let (call, code) =
+                    rest.rsplit_once("==").ok_or("expected `trap: %f(ARGUMENTS) == CODE`")?;
                 (
                     format!("print: {call}"),
                     Some(
@@ -75,11 +74,7 @@ impl<'a> Case<'a> {
             None => return Ok(None),
         };
         let command = parse_run_command(&text, signature).map_err(|error| error.message)?;
-        Ok(command.map(|command| Self {
-            directive,
-            command,
-            trap,
-        }))
+        Ok(command.map(|command| Self { directive, command, trap }))
     }
 
     fn invocation(&self) -> &Invocation {
@@ -105,18 +100,13 @@ struct Record {
 impl Record {
     fn new(params: &[AbiParam]) -> Self {
         let mut size = 0usize;
-        let slot = params
-            .iter()
-            .map(|param| param.value_type.bytes() as usize)
-            .fold(SLOT, usize::max);
+        let slot =
+            params.iter().map(|param| param.value_type.bytes() as usize).fold(SLOT, usize::max);
         let mut place = |param: &AbiParam| {
             size += slot;
             (param.value_type, size - slot)
         };
-        Self {
-            fields: params.iter().map(&mut place).collect(),
-            size: size.max(slot),
-        }
+        Self { fields: params.iter().map(&mut place).collect(), size: size.max(slot) }
     }
 
     fn write(&self, values: &[DataValue], out: &mut Vec<u8>) {
@@ -146,10 +136,8 @@ impl Runner<'_> {
         variants: &[Variant],
     ) -> Result<usize, String> {
         let mut subjects = Vec::new();
-        for ((id, directives), (_, function, attributes)) in section
-            .functions(module)
-            .into_iter()
-            .zip(module.functions())
+        for ((id, directives), (_, function, attributes)) in
+            section.functions(module).into_iter().zip(module.functions())
         {
             let mut cases = Vec::new();
             for directive in directives {
@@ -159,12 +147,7 @@ impl Runner<'_> {
                 );
             }
             if !cases.is_empty() {
-                subjects.push(Subject {
-                    id,
-                    function,
-                    attributes,
-                    cases,
-                });
+                subjects.push(Subject { id, function, attributes, cases });
             }
         }
         if subjects.is_empty() {
@@ -172,10 +155,7 @@ impl Runner<'_> {
         }
         let together = with_kernels(module, &subjects)?;
         for variant in variants {
-            let outcome = match self
-                .compiler
-                .compile(&together, variant.target, &variant.options)
-            {
+            let outcome = match self.compiler.compile(&together, variant.target, &variant.options) {
                 Ok(compiled) => run_all(self.config, &together, &compiled, &subjects),
                 Err(error) if is_excused(file, module, variant.target, &error) => {
                     self.run_apart(file, module, variant, &subjects)
@@ -197,10 +177,7 @@ impl Runner<'_> {
     ) -> Result<(), String> {
         for subject in subjects.chunks(1) {
             let alone = with_kernels(module, subject)?;
-            match self
-                .compiler
-                .compile(&alone, variant.target, &variant.options)
-            {
+            match self.compiler.compile(&alone, variant.target, &variant.options) {
                 Ok(compiled) => run_all(self.config, &alone, &compiled, subject)?,
                 Err(error) if is_excused(file, module, variant.target, &error) => {
                     self.skip(error.message())
@@ -220,18 +197,12 @@ fn run_all(
 ) -> Result<(), String> {
     let executable = Executable::new(compiled, config)?;
     for subject in subjects {
-        let cases = subject
-            .cases
-            .iter()
-            .filter(|case| case.directive.applies_to(compiled.target()));
+        let cases =
+            subject.cases.iter().filter(|case| case.directive.applies_to(compiled.target()));
         let (trapping, returning): (Vec<_>, Vec<_>) = cases.partition(|case| case.trap.is_some());
         for mode in Mode::BOTH {
             let blame = |failure| {
-                format!(
-                    "%{} {}: {failure}",
-                    module.function_name(subject.id),
-                    mode.describe()
-                )
+                format!("%{} {}: {failure}", module.function_name(subject.id), mode.describe())
             };
             match call(&executable, subject, mode, &returning) {
                 Ok(results) => compare(&results).map_err(blame)?,
@@ -245,17 +216,10 @@ fn run_all(
             for &case in &trapping {
                 // Where lanes differ, the others return.
                 let others =
-                    returning
-                        .iter()
-                        .copied()
-                        .take(if mode == Mode::Spread { 7 } else { 0 });
-                let outcome = call(
-                    &executable,
-                    subject,
-                    mode,
-                    &others.chain([case]).collect::<Vec<_>>(),
-                )
-                .map(drop);
+                    returning.iter().copied().take(if mode == Mode::Spread { 7 } else { 0 });
+                let outcome =
+                    call(&executable, subject, mode, &others.chain([case]).collect::<Vec<_>>())
+                        .map(drop);
                 expect_trap(outcome, case.trap, module, compiled)
                     .map_err(|failure| blame(case.directive.blame(failure)))?;
             }
@@ -285,11 +249,7 @@ fn is_excused(file: &File, module: &Module, target: Target, error: &Error) -> bo
             .blocks()
             .flat_map(|block| function.layout.block_insts(block))
             .map(|inst| function.dfg.insts[inst].opcode());
-        let slots: u64 = function
-            .sized_stack_slots
-            .values()
-            .map(|slot| u64::from(slot.size))
-            .sum();
+        let slots: u64 = function.sized_stack_slots.values().map(|slot| u64::from(slot.size)).sum();
         slots >= target.max_scratch_bytes().into()
             || !function.dfg.dynamic_types.is_empty()
             || !function.dfg.exception_tables.is_empty()
@@ -300,15 +260,11 @@ fn is_excused(file: &File, module: &Module, target: Target, error: &Error) -> bo
                 )
             })
     };
-    let is_refusal = matches!(
-        error.kind(),
-        ErrorKind::Verifier | ErrorKind::Invalid | ErrorKind::Limit
-    );
+    let is_refusal =
+        matches!(error.kind(), ErrorKind::Verifier | ErrorKind::Invalid | ErrorKind::Limit);
     file.targets.is_empty()
         && is_refusal
-        && module
-            .functions()
-            .any(|(_, function, _)| needs_a_cpu(function))
+        && module.functions().any(|(_, function, _)| needs_a_cpu(function))
 }
 
 /// Runs the cases, and gives each work-item's case and results.
@@ -322,10 +278,7 @@ fn call<'c>(
         return Ok(Vec::new());
     }
     let signature = &subject.function.signature;
-    let (arguments, results) = (
-        Record::new(&signature.params),
-        Record::new(&signature.returns),
-    );
+    let (arguments, results) = (Record::new(&signature.params), Record::new(&signature.returns));
     let (records, lanes_per_record) = match mode {
         Mode::Uniform => (cases.len(), mode.lanes()),
         Mode::Spread => (cases.len().next_multiple_of(mode.lanes()), 1),
@@ -337,31 +290,18 @@ fn call<'c>(
         .cycle()
         .take(records)
         .for_each(|case| arguments.write(&case.invocation().args, &mut input));
-    let buffers = [input, vec![0xa5; work_items * results.size]].map(|bytes| Buffer {
-        bytes,
-        ..Buffer::default()
-    });
-    let (grid, block) = (
-        [(work_items / mode.lanes()) as u32, 1, 1],
-        [mode.lanes() as u32, 1, 1],
-    );
+    let buffers = [input, vec![0xa5; work_items * results.size]]
+        .map(|bytes| Buffer { bytes, ..Buffer::default() });
+    let (grid, block) = ([(work_items / mode.lanes()) as u32, 1, 1], [mode.lanes() as u32, 1, 1]);
     let pointers = vec![Value::Buffer(Some(0)), Value::Buffer(Some(1))];
-    let step = Step {
-        stack: 16 << 10,
-        ..Step::new(&kernel_name(subject, mode), grid, block, pointers)
-    };
-    let replay = Replay {
-        buffers: buffers.into(),
-        steps: vec![step],
-    };
+    let step =
+        Step { stack: 16 << 10, ..Step::new(&kernel_name(subject, mode), grid, block, pointers) };
+    let replay = Replay { buffers: buffers.into(), steps: vec![step] };
     let outcome = executable.run(&replay)?;
     let outputs = outcome.buffers[1].chunks(results.size).enumerate();
     Ok(outputs
         .map(|(work_item, bytes)| {
-            (
-                cases[work_item / lanes_per_record % cases.len()],
-                results.read(bytes),
-            )
+            (cases[work_item / lanes_per_record % cases.len()], results.read(bytes))
         })
         .collect())
 }
@@ -370,11 +310,7 @@ fn kernel_name(subject: &Subject, mode: Mode) -> String {
     format!(
         "__run_{}_{}",
         subject.id.0.as_u32(),
-        if mode == Mode::Uniform {
-            "uniform"
-        } else {
-            "spread"
-        }
+        if mode == Mode::Uniform { "uniform" } else { "spread" }
     )
 }
 
@@ -428,29 +364,17 @@ fn add_kernel(module: &mut Module, subject: &Subject, mode: Mode) -> Result<(), 
     };
     let (arguments, results) = (Record::new(&callee.params), Record::new(&callee.returns));
     let global = add_scaled(work_item, workgroup, mode.lanes());
-    let input = add_scaled(
-        input,
-        if mode == Mode::Uniform {
-            workgroup
-        } else {
-            global
-        },
-        arguments.size,
-    );
+    let input =
+        add_scaled(input, if mode == Mode::Uniform { workgroup } else { global }, arguments.size);
     let output = add_scaled(output, global, results.size);
     let flags = MemFlagsData::trusted();
     let load = |&(ty, offset): &(Type, usize)| {
-        builder
-            .ins()
-            .load(ty, flags.with_readonly(), input, offset as i32)
+        builder.ins().load(ty, flags.with_readonly(), input, offset as i32)
     };
     let values: Vec<_> = arguments.fields.iter().map(load).collect();
     let call = builder.ins().call(copy, &values);
-    for (value, &(_, offset)) in builder
-        .inst_results(call)
-        .to_vec()
-        .into_iter()
-        .zip(&results.fields)
+    for (value, &(_, offset)) in
+        builder.inst_results(call).to_vec().into_iter().zip(&results.fields)
     {
         builder.ins().store(flags, value, output, offset as i32);
     }

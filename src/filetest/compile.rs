@@ -49,12 +49,8 @@ impl Runner<'_> {
         for section in &file.sections {
             self.regenerate(section, variants, &mut wanted)?;
         }
-        let found: Vec<&str> = file
-            .sections
-            .iter()
-            .flat_map(|section| &section.lines)
-            .copied()
-            .collect();
+        let found: Vec<&str> =
+            file.sections.iter().flat_map(|section| &section.lines).copied().collect();
         let differs =
             |&index: &usize| found.get(index).copied() != wanted.get(index).map(String::as_str);
         let Some(index) = (0..found.len().max(wanted.len())).find(differs) else {
@@ -118,9 +114,7 @@ impl Runner<'_> {
             }
         }
         match names.next() {
-            Some(name) => Err(format!(
-                "%{name} must end with a `}}` at the start of a line"
-            )),
+            Some(name) => Err(format!("%{name} must end with a `}}` at the start of a line")),
             None => Ok(()),
         }
     }
@@ -141,21 +135,15 @@ impl Runner<'_> {
             return if is_only_header {
                 Ok(())
             } else {
-                Err(format!(
-                    "line {}: the section has no `error:`",
-                    section.first_line
-                ))
+                Err(format!("line {}: the section has no `error:`", section.first_line))
             };
         }
         for variant in variants {
             let outcome = module.clone().and_then(|module| {
-                self.compiler
-                    .compile(&module, variant.target, &variant.options)
+                self.compiler.compile(&module, variant.target, &variant.options)
             });
             let failure = match (
-                expected
-                    .iter()
-                    .find(|(directive, _)| directive.applies_to(variant.target)),
+                expected.iter().find(|(directive, _)| directive.applies_to(variant.target)),
                 outcome,
             ) {
                 (None, Ok(_)) => continue,
@@ -188,22 +176,15 @@ impl Runner<'_> {
         variant: &Variant,
         dump: Option<Pass>,
     ) -> Result<String, String> {
-        let export_device_functions = module
-            .functions()
-            .all(|(.., attributes)| attributes.kernel.is_none());
-        let options = Options {
-            export_device_functions,
-            ..variant.options.clone()
-        };
+        let export_device_functions =
+            module.functions().all(|(.., attributes)| attributes.kernel.is_none());
+        let options = Options { export_device_functions, ..variant.options.clone() };
         // If this fails only because the module has imports, the text is still worth checking.
         if let Ok(compiled) = self.compiler.compile(module, variant.target, &options) {
             load_checked(&compiled).map_err(|failure| variant.blame(failure))?;
         }
-        let options = Options {
-            format: Format::Assembly,
-            dump_after: dump.into_iter().collect(),
-            ..options
-        };
+        let options =
+            Options { format: Format::Assembly, dump_after: dump.into_iter().collect(), ..options };
         let compiled = self
             .compiler
             .compile(module, variant.target, &options)
@@ -214,17 +195,12 @@ impl Runner<'_> {
 
 fn check(directives: &[Directive], target: Target, text: Option<&str>) -> Result<(), String> {
     let mut builder = CheckerBuilder::new();
-    for directive in directives
-        .iter()
-        .filter(|directive| directive.applies_to(target))
-    {
+    for directive in directives.iter().filter(|directive| directive.applies_to(target)) {
         if ["check", "sameln", "nextln", "unordered", "not", "regex"]
             .iter()
             .any(|keyword| directive.after(keyword).is_some())
         {
-            builder
-                .directive(directive.text)
-                .map_err(|error| directive.blame(error))?;
+            builder.directive(directive.text).map_err(|error| directive.blame(error))?;
         }
     }
     let checker = builder.finish();
@@ -232,15 +208,11 @@ fn check(directives: &[Directive], target: Target, text: Option<&str>) -> Result
         return Ok(());
     }
     let text = text.ok_or("it has directives but no code: it was inlined, or nothing calls it")?;
-    if checker
-        .check(text, NO_VARIABLES)
-        .map_err(|error| error.to_string())?
-    {
+    if checker.check(text, NO_VARIABLES).map_err(|error| error.to_string())? {
         return Ok(());
     }
-    let (_, explanation) = checker
-        .explain(text, NO_VARIABLES)
-        .map_err(|error| error.to_string())?;
+    let (_, explanation) =
+        checker.explain(text, NO_VARIABLES).map_err(|error| error.to_string())?;
     Err(format!("filecheck failed:\n{checker}{explanation}"))
 }
 
@@ -250,17 +222,9 @@ fn function_text<'a>(assembly: &'a str, name: &str) -> Option<&'a str> {
         .split_once(&format!("\n{name}:\n"))
         .or_else(|| assembly.split_once(&format!("\n\"{name}\":\n")))?;
     let code = rest.find("\n\n")? + 1;
-    let has_descriptor = rest[code..]
-        .lines()
-        .nth(3)
-        .is_some_and(|line| line.starts_with("\t.amdhsa_kernel"));
-    Some(
-        &rest[..if has_descriptor {
-            rest.find("\t.end_amdhsa_kernel")?
-        } else {
-            code
-        }],
-    )
+    let has_descriptor =
+        rest[code..].lines().nth(3).is_some_and(|line| line.starts_with("\t.amdhsa_kernel"));
+    Some(&rest[..if has_descriptor { rest.find("\t.end_amdhsa_kernel")? } else { code }])
 }
 
 /// Whether a line is a heading such as `; gfx1100/32:`.

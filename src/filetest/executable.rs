@@ -28,13 +28,9 @@ impl<'a> Executable<'a> {
     /// Runs launches, with the globals as they are first loaded. A trap or an endless loop would
     /// leave a GPU unusable for the tests that follow, so only the emulator ever meets one.
     pub fn run(&self, replay: &Replay) -> Result<Outcome, RunError> {
-        let options = emu::Options {
-            budget: BUDGET,
-            ..emu::Options::default()
-        };
+        let options = emu::Options { budget: BUDGET, ..emu::Options::default() };
         let emulated = replay.run(self.object.clone(), options)?;
-        self.gpu
-            .map_or(Ok(emulated), |gpu| replay.run_on(&gpu.load(self.bytes)?))
+        self.gpu.map_or(Ok(emulated), |gpu| replay.run_on(&gpu.load(self.bytes)?))
     }
 }
 
@@ -43,9 +39,7 @@ impl<'a> Executable<'a> {
 pub(super) fn targets_on(device: &Device, named: &[Target]) -> Vec<Target> {
     let own = device.target();
     // `target amdgcn all` lists one processor of most families, and stands for the others too.
-    let is_portable = one_of_each_family()
-        .iter()
-        .all(|target| named.contains(target));
+    let is_portable = one_of_each_family().iter().all(|target| named.contains(target));
     let mut targets = Vec::new();
     for lanes in [32, 64] {
         for wgp_mode in [true, false] {
@@ -57,11 +51,7 @@ pub(super) fn targets_on(device: &Device, named: &[Target]) -> Vec<Target> {
                     && named.generation() == own.generation()
                     && (named.wave_size(), named.wgp_mode()) == (lanes, target.wgp_mode())
             };
-            let is_wanted = if named.is_empty() {
-                wgp_mode
-            } else {
-                named.iter().any(is_named)
-            };
+            let is_wanted = if named.is_empty() { wgp_mode } else { named.iter().any(is_named) };
             if is_wanted && !targets.contains(&target) {
                 targets.push(target);
             }

@@ -57,10 +57,7 @@ pub(super) fn label(target: Target) -> String {
 impl<'a> File<'a> {
     pub fn parse(text: &'a str, file_name: &'a str) -> Result<Self, String> {
         let text = text.trim_start_matches('\u{feff}');
-        let options = Options {
-            self_check: true,
-            ..Options::default()
-        };
+        let options = Options { self_check: true, ..Options::default() };
         let mut file = Self {
             commands: Vec::new(),
             targets: Vec::new(),
@@ -87,11 +84,9 @@ impl<'a> File<'a> {
         for (number, line) in (1..).zip(text.lines()) {
             match file.sections.last_mut() {
                 Some(section) if !line.starts_with("; ---") => section.lines.push(line),
-                _ => file.sections.push(Section {
-                    file_name,
-                    first_line: number,
-                    lines: vec![line],
-                }),
+                _ => {
+                    file.sections.push(Section { file_name, first_line: number, lines: vec![line] })
+                }
             }
         }
         for directive in file.sections.iter().flat_map(Section::directives) {
@@ -134,9 +129,7 @@ impl<'a> File<'a> {
 
     fn target(&mut self, triple: &str, words: &[&str]) -> Result<(), String> {
         Target::check_triple(triple).map_err(|error| error.to_string())?;
-        let (name, modes) = words
-            .split_first()
-            .ok_or("the target needs a processor, or `all`")?;
+        let (name, modes) = words.split_first().ok_or("the target needs a processor, or `all`")?;
         let targets = match *name {
             "all" => one_of_each_family(),
             id => vec![Target::parse(id).map_err(|error| error.to_string())?],
@@ -144,12 +137,8 @@ impl<'a> File<'a> {
         for mut target in targets {
             for &mode in modes {
                 target = match mode {
-                    "wave32" => target
-                        .with_wave_size(32)
-                        .map_err(|error| error.to_string())?,
-                    "wave64" => target
-                        .with_wave_size(64)
-                        .map_err(|error| error.to_string())?,
+                    "wave32" => target.with_wave_size(32).map_err(|error| error.to_string())?,
+                    "wave64" => target.with_wave_size(64).map_err(|error| error.to_string())?,
                     "cumode" => target.with_wgp_mode(false),
                     _ => {
                         return Err(format!(
@@ -167,12 +156,7 @@ impl<'a> File<'a> {
 
     fn set(&mut self, setting: &str) -> Result<(), String> {
         let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
-        let number = || {
-            value
-                .parse()
-                .map(Some)
-                .map_err(|_| format!("`{name}` needs a number"))
-        };
+        let number = || value.parse().map(Some).map_err(|_| format!("`{name}` needs a number"));
         match (name, value) {
             ("opt_level", "none") => self.opt_level = Some(OptLevel::None),
             ("opt_level", "speed") => self.opt_level = Some(OptLevel::Speed),
@@ -214,36 +198,26 @@ impl<'a> Section<'a> {
     }
 
     pub fn directives(&self) -> impl Iterator<Item = Directive<'a>> {
-        (self.first_line..)
-            .zip(&self.lines)
-            .filter_map(|(line, whole)| {
-                let (code, comment) = whole.split_once(';')?;
-                // An annotation counts as code, so a directive can follow it.
-                let (code, comment) = match comment.split_once(';') {
-                    Some(split) if comment.trim_start().starts_with("amdgpu:") => split,
-                    _ => (code, comment),
-                };
-                let text = comment.trim_start_matches(';').trim();
-                let listed = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
-                let listed =
-                    listed.filter(|(list, _)| list.starts_with("gfx") || list.starts_with("wave"));
-                let (only_on, text) =
-                    listed.map_or((None, text), |(list, rest)| (Some(list), rest.trim()));
-                Some(Directive {
-                    line,
-                    text,
-                    follows_code: !code.trim().is_empty(),
-                    only_on,
-                })
-            })
+        (self.first_line..).zip(&self.lines).filter_map(|(line, whole)| {
+            let (code, comment) = whole.split_once(';')?;
+            // An annotation counts as code, so a directive can follow it.
+            let (code, comment) = match comment.split_once(';') {
+                Some(split) if comment.trim_start().starts_with("amdgpu:") => split,
+                _ => (code, comment),
+            };
+            let text = comment.trim_start_matches(';').trim();
+            let listed = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+            let listed =
+                listed.filter(|(list, _)| list.starts_with("gfx") || list.starts_with("wave"));
+            let (only_on, text) =
+                listed.map_or((None, text), |(list, rest)| (Some(list), rest.trim()));
+            Some(Directive { line, text, follows_code: !code.trim().is_empty(), only_on })
+        })
     }
 
     /// Each function, with the directives from its first line to the next function's.
     pub fn functions(&self, module: &Module) -> Vec<(FuncId, Vec<Directive<'a>>)> {
-        let mut functions: Vec<_> = module
-            .functions()
-            .map(|(id, ..)| (id, Vec::new()))
-            .collect();
+        let mut functions: Vec<_> = module.functions().map(|(id, ..)| (id, Vec::new())).collect();
         for directive in self.directives() {
             let started =
                 functions.partition_point(|&(id, _)| module.line(id, None) <= Some(directive.line));
@@ -257,8 +231,7 @@ impl<'a> Section<'a> {
 
 impl<'a> Directive<'a> {
     pub fn applies_to(&self, target: Target) -> bool {
-        self.only_on
-            .is_none_or(|list| target_names(list).any(|name| is_called(target, name)))
+        self.only_on.is_none_or(|list| target_names(list).any(|name| is_called(target, name)))
     }
 
     /// What follows `keyword:`, if the directive starts with that.

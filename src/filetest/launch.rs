@@ -73,12 +73,10 @@ impl<'a> Launch<'a> {
                 ("block", None) => step.block = axes(value).ok_or_else(malformed)?,
                 ("lds", None) => step.dynamic_lds = value.parse().map_err(|_| malformed())?,
                 ("stack", None) => step.stack = value.parse().map_err(|_| malformed())?,
-                (ty, None) => step
-                    .arguments
-                    .push(Value::Bytes(bytes(ty.parse()?, value)?)),
-                (ty, Some(("", lanes))) => step
-                    .arguments
-                    .push(Value::Bytes(bytes(ty.parse()?, lanes)?)),
+                (ty, None) => step.arguments.push(Value::Bytes(bytes(ty.parse()?, value)?)),
+                (ty, Some(("", lanes))) => {
+                    step.arguments.push(Value::Bytes(bytes(ty.parse()?, lanes)?))
+                }
                 (_, Some((ty, list))) => {
                     let ty = ty.parse()?;
                     step.arguments.push(Value::Buffer(Some(buffers.len())));
@@ -93,10 +91,7 @@ impl<'a> Launch<'a> {
         }
         Ok(Self {
             directive,
-            replay: Replay {
-                buffers,
-                steps: vec![step],
-            },
+            replay: Replay { buffers, steps: vec![step] },
             types,
             expectations: Vec::new(),
         })
@@ -109,18 +104,14 @@ impl<'a> Launch<'a> {
         executable: &Executable,
     ) -> Result<(), String> {
         let (mut trap, mut contents) = (None, Vec::new());
-        for directive in self
-            .expectations
-            .iter()
-            .filter(|directive| directive.applies_to(compiled.target()))
+        for directive in
+            self.expectations.iter().filter(|directive| directive.applies_to(compiled.target()))
         {
             let text = directive.after("expect").unwrap_or_default();
             match text.strip_prefix("trap ") {
                 Some(code) => {
                     trap = Some(
-                        code.trim()
-                            .parse()
-                            .map_err(|()| directive.blame("unknown trap code"))?,
+                        code.trim().parse().map_err(|()| directive.blame("unknown trap code"))?,
                     )
                 }
                 None => contents.extend(
@@ -132,9 +123,7 @@ impl<'a> Launch<'a> {
             }
         }
         if trap.is_none() && contents.is_empty() {
-            return Err(self
-                .directive
-                .blame("no `expect:` for this target follows the launch"));
+            return Err(self.directive.blame("no `expect:` for this target follows the launch"));
         }
         let mut buffers = None;
         let outcome = executable.run(&self.replay);
@@ -145,24 +134,17 @@ impl<'a> Launch<'a> {
             let buffers = buffers
                 .as_ref()
                 .ok_or_else(|| directive.blame("a launch that traps leaves no buffers"))?;
-            self.compare(name, list, buffers)
-                .map_err(|failure| directive.blame(failure))?;
+            self.compare(name, list, buffers).map_err(|failure| directive.blame(failure))?;
         }
         Ok(())
     }
 
     fn compare(&self, name: &str, list: &str, buffers: &[Vec<u8>]) -> Result<(), String> {
-        let index = self
-            .replay
-            .buffers
-            .iter()
-            .position(|buffer| buffer.name == name);
+        let index = self.replay.buffers.iter().position(|buffer| buffer.name == name);
         let index = index.ok_or_else(|| format!("the launch has no buffer `{name}`"))?;
         let ty = self.types[index];
-        let (wanted, found) = (
-            elements(list.trim_start_matches('['))?,
-            buffers[index].chunks(ty.size()),
-        );
+        let (wanted, found) =
+            (elements(list.trim_start_matches('['))?, buffers[index].chunks(ty.size()));
         if wanted.len() != found.len() {
             return Err(format!(
                 "`{name}` has {} elements, but {} are listed",
@@ -170,18 +152,12 @@ impl<'a> Launch<'a> {
                 wanted.len()
             ));
         }
-        for (place, (wanted, found)) in wanted
-            .iter()
-            .zip(found)
-            .enumerate()
-            .filter(|(_, (wanted, _))| *wanted != "_")
+        for (place, (wanted, found)) in
+            wanted.iter().zip(found).enumerate().filter(|(_, (wanted, _))| *wanted != "_")
         {
             let any_nan = wanted == "nan" && ty.format(found) == "NaN";
             if !any_nan && bytes(ty, wanted)? != found {
-                return Err(format!(
-                    "{name}[{place}] is {}, expected {wanted}",
-                    ty.format(found)
-                ));
+                return Err(format!("{name}[{place}] is {}, expected {wanted}", ty.format(found)));
             }
         }
         Ok(())
@@ -196,9 +172,7 @@ pub(super) fn expect_trap(
     compiled: &Compiled,
 ) -> Result<(), String> {
     let Err(error) = outcome else {
-        return trap.map_or(Ok(()), |code| {
-            Err(format!("it finishes without trap {code}"))
-        });
+        return trap.map_or(Ok(()), |code| Err(format!("it finishes without trap {code}")));
     };
     let fault = error.fault().ok_or_else(|| error.to_string())?;
     if trap.is_some() && compiled.site(module, fault.pc).and_then(|site| site.trap) == trap {
@@ -212,9 +186,8 @@ fn assignments(text: &str) -> Result<Vec<(&str, &str)>, String> {
     let mut pairs = Vec::new();
     let mut rest = text.trim();
     while !rest.is_empty() {
-        let (name, after) = rest
-            .split_once('=')
-            .ok_or_else(|| format!("expected NAME=VALUE, found `{rest}`"))?;
+        let (name, after) =
+            rest.split_once('=').ok_or_else(|| format!("expected NAME=VALUE, found `{rest}`"))?;
         let (value, after) = match after.split_once(' ').unwrap_or((after, "")) {
             (word, _) if word.contains('[') => {
                 after.split_once(']').ok_or("a `[` is not closed")?
@@ -228,19 +201,14 @@ fn assignments(text: &str) -> Result<Vec<(&str, &str)>, String> {
 }
 
 fn axes(text: &str) -> Option<[u32; 3]> {
-    let mut sizes = text
-        .split(',')
-        .map(|size| size.parse().ok())
-        .collect::<Option<Vec<u32>>>()?;
+    let mut sizes = text.split(',').map(|size| size.parse().ok()).collect::<Option<Vec<u32>>>()?;
     sizes.resize(sizes.len().max(3), 1);
     sizes.try_into().ok()
 }
 
 fn bytes(ty: Scalar, list: &str) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    elements(list)?
-        .iter()
-        .try_for_each(|element| ty.parse_into(element, &mut bytes))?;
+    elements(list)?.iter().try_for_each(|element| ty.parse_into(element, &mut bytes))?;
     Ok(bytes)
 }
 
@@ -266,9 +234,7 @@ fn elements(list: &str) -> Result<Vec<String>, String> {
                     .collect()
             }
         };
-        let count = once
-            .len()
-            .saturating_mul(copies.parse().map_err(|_| malformed())?);
+        let count = once.len().saturating_mul(copies.parse().map_err(|_| malformed())?);
         if count > MOST_ELEMENTS - elements.len() {
             return Err(format!("a list has at most {MOST_ELEMENTS} elements"));
         }

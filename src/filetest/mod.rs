@@ -60,11 +60,7 @@ pub struct Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{} passed, {} failed, {} skipped",
-            self.passed, self.failed, self.skipped
-        )
+        write!(f, "{} passed, {} failed, {} skipped", self.passed, self.failed, self.skipped)
     }
 }
 
@@ -75,10 +71,7 @@ pub fn find(paths: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
         let about = |path: &Path, error: io::Error| {
             io::Error::new(error.kind(), format!("{}: {error}", path.display()))
         };
-        if !fs::metadata(root)
-            .map_err(|error| about(root, error))?
-            .is_dir()
-        {
+        if !fs::metadata(root).map_err(|error| about(root, error))?.is_dir() {
             files.push(root.clone());
             continue;
         }
@@ -89,11 +82,7 @@ pub fn find(paths: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
                 let entry = entry?;
                 if entry.file_type()?.is_dir() {
                     folders.push(entry.path());
-                } else if entry
-                    .path()
-                    .extension()
-                    .is_some_and(|ending| ending == "clif")
-                {
+                } else if entry.path().extension().is_some_and(|ending| ending == "clif") {
                     files.push(entry.path());
                 }
             }
@@ -116,14 +105,9 @@ pub fn run(
     report: impl FnMut(&Path, &Verdict) + Send,
 ) -> Tally {
     let shared = Mutex::new((Tally::default(), report));
-    let new_runner = || Runner {
-        config,
-        compiler: Compiler::new(),
-        skipped: None,
-    };
-    let mut runners: Vec<_> = std::iter::repeat_with(new_runner)
-        .take(config.threads.min(files.len()).max(1))
-        .collect();
+    let new_runner = || Runner { config, compiler: Compiler::new(), skipped: None };
+    let mut runners: Vec<_> =
+        std::iter::repeat_with(new_runner).take(config.threads.min(files.len()).max(1)).collect();
     let Ok(_) = parallel::try_map(&mut runners, files.len(), |runner, index| {
         let verdict = runner.verdict(&files[index]);
         let (tally, report) = &mut *shared.lock().expect("a report does not panic");
@@ -167,10 +151,7 @@ impl Runner<'_> {
     fn verdict(&mut self, path: &Path) -> Verdict {
         self.skipped = None;
         match crate::error::catch_panic(|| self.file(path)).flatten() {
-            Ok(()) => self
-                .skipped
-                .take()
-                .map_or(Verdict::Passed, Verdict::Skipped),
+            Ok(()) => self.skipped.take().map_or(Verdict::Passed, Verdict::Skipped),
             Err(failure) => Verdict::Failed(failure),
         }
     }
@@ -204,13 +185,11 @@ impl Runner<'_> {
             }
         }
         if !ran {
-            self.skip(
-                if self.config.targets.is_empty() && self.config.device.is_none() {
-                    "it has no `target amdgcn` line; give --mcpu"
-                } else {
-                    "it tests only other targets"
-                },
-            );
+            self.skip(if self.config.targets.is_empty() && self.config.device.is_none() {
+                "it has no `target amdgcn` line; give --mcpu"
+            } else {
+                "it tests only other targets"
+            });
         }
         Ok(())
     }
@@ -227,16 +206,11 @@ impl Runner<'_> {
             None if runs => vec![OptLevel::Speed, OptLevel::None],
             None => vec![OptLevel::Speed],
         };
-        let targets = targets
-            .iter()
-            .filter(|target| runs || file.targets.contains(target));
+        let targets = targets.iter().filter(|target| runs || file.targets.contains(target));
         let at_each_level = |&target| {
             levels.iter().map(move |&opt_level| Variant {
                 target,
-                options: Options {
-                    opt_level,
-                    ..file.options.clone()
-                },
+                options: Options { opt_level, ..file.options.clone() },
             })
         };
         targets.flat_map(at_each_level).collect()

@@ -38,14 +38,7 @@ impl Device {
     /// Allocates `len` elements, whose values are unspecified.
     pub fn allocate<T: Pod>(&self, len: usize) -> Result<Array<T>, RunError> {
         let address = self.allocate_bytes(len.saturating_mul(size_of::<T>()))?;
-        Ok(Array::new(
-            Owner::Allocation {
-                device: self.clone(),
-                address,
-            },
-            address,
-            len,
-        ))
+        Ok(Array::new(Owner::Allocation { device: self.clone(), address }, address, len))
     }
 
     /// Allocates a copy of `elements`.
@@ -65,22 +58,13 @@ impl Program {
                 "global `{name}` has {bytes} bytes, which is not a whole number of {element}-byte elements"
             )));
         }
-        Ok(Array::new(
-            Owner::Global(self.clone()),
-            address,
-            bytes / element,
-        ))
+        Ok(Array::new(Owner::Global(self.clone()), address, bytes / element))
     }
 }
 
 impl<T> Array<T> {
     fn new(owner: Owner, address: u64, len: usize) -> Self {
-        Self {
-            owner: Arc::new(owner),
-            address,
-            len,
-            element: PhantomData,
-        }
+        Self { owner: Arc::new(owner), address, len, element: PhantomData }
     }
 
     /// The device that holds it.
@@ -149,15 +133,13 @@ impl<T: Pod> Array<T> {
     /// Copies from the host.
     pub fn write(&self, elements: &[T]) -> Result<(), RunError> {
         self.expect_len(elements.len())?;
-        self.device()
-            .write(self.address, bytemuck::cast_slice(elements))
+        self.device().write(self.address, bytemuck::cast_slice(elements))
     }
 
     /// Copies to the host.
     pub fn read(&self, elements: &mut [T]) -> Result<(), RunError> {
         self.expect_len(elements.len())?;
-        self.device()
-            .read(self.address, bytemuck::cast_slice_mut(elements))
+        self.device().read(self.address, bytemuck::cast_slice_mut(elements))
     }
 
     /// Copies to a new vector.
@@ -191,12 +173,6 @@ impl<T> Argument for Array<T> {
 
 impl<T> fmt::Debug for Array<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{} elements at {:#x} on {}",
-            self.len,
-            self.address,
-            self.device()
-        )
+        write!(f, "{} elements at {:#x} on {}", self.len, self.address, self.device())
     }
 }

@@ -97,10 +97,7 @@ impl Device {
 
     /// A new emulated GPU.
     pub fn emulator(target: Target) -> Self {
-        Self {
-            target,
-            backend: Backend::Emulator(Emulator::default()),
-        }
+        Self { target, backend: Backend::Emulator(Emulator::default()) }
     }
 
     /// The GPU that HIP gives this number. This loads HIP's library, from the file that
@@ -113,10 +110,7 @@ impl Device {
         let unsupported =
             |error| RunError::Unusable(format!("GPU {} is not supported: {error}", gpu.ordinal()));
         let target = gpu.target_id()?.parse().map_err(unsupported)?;
-        Ok(Self {
-            target,
-            backend: Backend::Hip(gpu),
-        })
+        Ok(Self { target, backend: Backend::Hip(gpu) })
     }
 
     /// What to compile for. For a GPU, this has its `xnack` and `sramecc` settings.
@@ -132,10 +126,7 @@ impl Device {
     /// Whether it runs code that was compiled for `code`.
     pub fn runs(&self, code: Target) -> bool {
         let agree = |code, device| {
-            !matches!(
-                (code, device),
-                (Setting::On, Setting::Off) | (Setting::Off, Setting::On)
-            )
+            !matches!((code, device), (Setting::On, Setting::Off) | (Setting::Off, Setting::On))
         };
         code.processor().runs_on(self.target.processor())
             && agree(code.xnack(), self.target.xnack())

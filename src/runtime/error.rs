@@ -61,10 +61,7 @@ impl From<LaunchError> for RunError {
     fn from(error: LaunchError) -> Self {
         match error {
             LaunchError::Memory(error) => Self::Memory(error),
-            LaunchError::Fault(fault) => Self::Fault {
-                description: fault.to_string(),
-                fault,
-            },
+            LaunchError::Fault(fault) => Self::Fault { description: fault.to_string(), fault },
             refusal => Self::Mismatch(refusal.to_string()),
         }
     }
@@ -84,7 +81,5 @@ pub fn describe_fault(fault: &Fault, module: &Module, compiled: &Compiled) -> St
         }
         _ => fault.to_string(),
     };
-    module
-        .error_at(ErrorKind::Run, site.function, site.inst, message)
-        .to_string()
+    module.error_at(ErrorKind::Run, site.function, site.inst, message).to_string()
 }

@@ -29,10 +29,7 @@ pub struct LaunchFile {
 }
 
 #[derive(Deserialize)]
-#[serde(
-    deny_unknown_fields,
-    expecting = "a launch: an object with kernel, grid, block and args"
-)]
+#[serde(deny_unknown_fields, expecting = "a launch: an object with kernel, grid, block and args")]
 struct Launch {
     kernel: String,
     grid: Axes,
@@ -55,9 +52,7 @@ impl TryFrom<Vec<u32>> for Axes {
         if !(1..=3).contains(&sizes.len()) {
             return Err("expected one to three sizes");
         }
-        Ok(Self(std::array::from_fn(|axis| {
-            sizes.get(axis).copied().unwrap_or(1)
-        })))
+        Ok(Self(std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1))))
     }
 }
 
@@ -98,19 +93,14 @@ impl TryFrom<Map<String, Json>> for Argument {
         }
         let (1, Some((ty, value))) = (object.len(), object.iter().next()) else {
             return Err(
-                r#"an argument has one key, as in {"u32": 7} or {"buffer": "x.bin"}"#.to_owned(),
+                r#"an argument has one key, as in {"u32": 7} or {"buffer": "x.bin"}"#.to_owned()
             );
         };
         let ty: Scalar = ty.parse()?;
         let mut bytes = Vec::new();
-        for lane in value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
-        {
+        for lane in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
             ty.parse_into(
-                &lane
-                    .as_str()
-                    .map_or_else(|| lane.to_string(), str::to_owned),
+                &lane.as_str().map_or_else(|| lane.to_string(), str::to_owned),
                 &mut bytes,
             )?;
         }

@@ -27,20 +27,12 @@ pub struct Launch {
 impl Launch {
     /// A launch with no dynamic LDS and the default stack.
     pub fn new(grid: [u32; 3], block: [u32; 3]) -> Self {
-        Self {
-            grid,
-            block,
-            dynamic_lds: 0,
-            stack: emu::Launch::DEFAULT_STACK,
-        }
+        Self { grid, block, dynamic_lds: 0, stack: emu::Launch::DEFAULT_STACK }
     }
 
     /// The fewest workgroups of `block` work-items along x that cover `work_items`, and at least one.
     pub fn covering(work_items: u32, block: u32) -> Self {
-        Self::new(
-            [work_items.div_ceil(block.max(1)).max(1), 1, 1],
-            [block, 1, 1],
-        )
+        Self::new([work_items.div_ceil(block.max(1)).max(1), 1, 1], [block, 1, 1])
     }
 }
 
@@ -74,19 +66,15 @@ struct Emulated {
 impl Emulated {
     fn with<T>(&self, action: impl FnOnce(&mut emu::Device, &mut emu::Module) -> T) -> T {
         let mut module = self.module.lock().unwrap_or_else(PoisonError::into_inner);
-        action(
-            &mut self.emulator.lock(),
-            module.as_mut().expect("it is loaded"),
-        )
+        action(&mut self.emulator.lock(), module.as_mut().expect("it is loaded"))
     }
 }
 
 impl Drop for Emulated {
     fn drop(&mut self) {
         if let Ok(module) = self.module.get_mut()
-            && let Some(Err(error)) = module
-                .take()
-                .map(|module| self.emulator.lock().unload(module))
+            && let Some(Err(error)) =
+                module.take().map(|module| self.emulator.lock().unload(module))
         {
             log::warn!("a program was not unloaded: {error}");
         }
@@ -107,13 +95,7 @@ impl Device {
         let mut loaded = self.place(bytes, object)?;
         for (id, function, _) in module.functions() {
             if let Some((_, types)) = loaded.by_name.get_mut(module.function_name(id)) {
-                types.extend(
-                    function
-                        .signature
-                        .params
-                        .iter()
-                        .map(|param| param.value_type),
-                );
+                types.extend(function.signature.params.iter().map(|param| param.value_type));
             }
         }
         if let Code::Emulated(code) = &mut loaded.code {
@@ -139,14 +121,10 @@ impl Device {
                 others.push(object.target.to_string());
             }
         }
-        let best = suitable
-            .into_iter()
-            .min_by_key(|(_, object)| object.target.processor().is_generic());
+        let best =
+            suitable.into_iter().min_by_key(|(_, object)| object.target.processor().is_generic());
         best.ok_or_else(|| {
-            RunError::Mismatch(format!(
-                "code for {} does not run on {self}",
-                others.join(" or ")
-            ))
+            RunError::Mismatch(format!("code for {} does not run on {self}", others.join(" or ")))
         })
     }
 
@@ -157,16 +135,10 @@ impl Device {
             .enumerate()
             .map(|(index, kernel)| (kernel.name.clone(), (index, Vec::new())));
         let is_writable = |symbol: &&emu::Symbol| {
-            object
-                .segment_at(symbol.address)
-                .is_some_and(|segment| segment.writable)
+            object.segment_at(symbol.address).is_some_and(|segment| segment.writable)
         };
-        let globals = object
-            .variables
-            .iter()
-            .filter(is_writable)
-            .map(|symbol| symbol.name.clone())
-            .collect();
+        let globals =
+            object.variables.iter().filter(is_writable).map(|symbol| symbol.name.clone()).collect();
         let code = match &self.backend {
             Backend::Hip(gpu) => Code::Hip(gpu.load(bytes)?),
             Backend::Emulator(emulator) => Code::Emulated(Box::new(Emulated {
@@ -175,13 +147,7 @@ impl Device {
                 source: None,
             })),
         };
-        Ok(Loaded {
-            device: self.clone(),
-            by_name: by_name.collect(),
-            kernels,
-            globals,
-            code,
-        })
+        Ok(Loaded { device: self.clone(), by_name: by_name.collect(), kernels, globals, code })
     }
 }
 
@@ -189,9 +155,7 @@ impl Program {
     /// Loads a code object on an emulator of its own.
     pub(super) fn emulated(object: CodeObject) -> Result<Self, RunError> {
         // Only HIP reads the file's bytes.
-        Ok(Self(Arc::new(
-            Device::emulator(object.target).place(&[], object)?,
-        )))
+        Ok(Self(Arc::new(Device::emulator(object.target).place(&[], object)?)))
     }
 
     /// The device that it is loaded on.
@@ -212,12 +176,7 @@ impl Program {
             Code::Emulated(_) => None,
             Code::Hip(module) => Some(module.function(name)?),
         };
-        Ok(Kernel {
-            program: self.clone(),
-            index: *index,
-            types: types.clone(),
-            function,
-        })
+        Ok(Kernel { program: self.clone(), index: *index, types: types.clone(), function })
     }
 
     /// The address and size of a writable variable.
@@ -225,9 +184,7 @@ impl Program {
         let missing = || not_among("writable global", name, self.0.globals.iter());
         match &self.0.code {
             _ if !self.0.globals.iter().any(|global| global == name) => Err(missing()),
-            Code::Emulated(code) => code
-                .with(|_, module| module.global(name))
-                .ok_or_else(missing),
+            Code::Emulated(code) => code.with(|_, module| module.global(name)).ok_or_else(missing),
             Code::Hip(module) => module.global(name),
         }
     }
@@ -235,14 +192,8 @@ impl Program {
 
 fn not_among<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a String>) -> RunError {
     let known: Vec<&str> = known.take(10).map(String::as_str).collect();
-    let known = if known.is_empty() {
-        "none".to_owned()
-    } else {
-        known.join(", ")
-    };
-    RunError::Mismatch(format!(
-        "there is no {what} named `{name}`; the {what}s are: {known}"
-    ))
+    let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+    RunError::Mismatch(format!("there is no {what} named `{name}`; the {what}s are: {known}"))
 }
 
 impl fmt::Debug for Program {
@@ -285,12 +236,10 @@ impl Kernel {
                 launch.check(self.metadata())?;
                 module.launch(function, self.metadata(), &launch, stream)
             }
-            _ if stream == Stream::NULL => self
-                .emulate(launch, arguments, emu::Options::default())
-                .map(drop),
-            _ => Err(RunError::Mismatch(
-                "the emulator has no HIP streams".to_owned(),
-            )),
+            _ if stream == Stream::NULL => {
+                self.emulate(launch, arguments, emu::Options::default()).map(drop)
+            }
+            _ => Err(RunError::Mismatch("the emulator has no HIP streams".to_owned())),
         }
     }
 
@@ -312,10 +261,9 @@ impl Kernel {
         let launch = self.describe(launch, &packed);
         let outcome = code.with(|emulator, module| emulator.launch(module, &launch, options));
         outcome.map_err(|error| match (error, &code.source) {
-            (emu::LaunchError::Fault(fault), Some((module, compiled))) => RunError::Fault {
-                description: describe_fault(&fault, module, compiled),
-                fault,
-            },
+            (emu::LaunchError::Fault(fault), Some((module, compiled))) => {
+                RunError::Fault { description: describe_fault(&fault, module, compiled), fault }
+            }
             (error, _) => error.into(),
         })
     }
@@ -326,40 +274,18 @@ impl Kernel {
     }
 
     pub(super) fn pack(&self, arguments: &[&dyn Argument]) -> Result<Vec<u8>, RunError> {
-        argument::pack(
-            self.program.device(),
-            self.metadata(),
-            &self.types,
-            arguments,
-        )
-        .map_err(RunError::Mismatch)
+        argument::pack(self.program.device(), self.metadata(), &self.types, arguments)
+            .map_err(RunError::Mismatch)
     }
 
     fn describe<'a>(&'a self, launch: Launch, arguments: &'a [u8]) -> emu::Launch<'a> {
-        let Launch {
-            grid,
-            block,
-            dynamic_lds,
-            stack,
-        } = launch;
-        emu::Launch {
-            kernel: &self.metadata().name,
-            grid,
-            block,
-            dynamic_lds,
-            stack,
-            arguments,
-        }
+        let Launch { grid, block, dynamic_lds, stack } = launch;
+        emu::Launch { kernel: &self.metadata().name, grid, block, dynamic_lds, stack, arguments }
     }
 }
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "kernel `{}` on {}",
-            self.metadata().name,
-            self.program.device()
-        )
+        write!(f, "kernel `{}` on {}", self.metadata().name, self.program.device())
     }
 }

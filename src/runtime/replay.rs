@@ -90,10 +90,8 @@ impl Replay {
     pub fn run(&self, object: CodeObject, mut options: emu::Options) -> Result<Outcome, RunError> {
         let mut statistics = Vec::new();
         let buffers = self.play(&Program::emulated(object)?, |kernel, launch, arguments| {
-            let trace = options
-                .trace
-                .as_mut()
-                .map(|trace| &mut **trace as &mut dyn FnMut(&emu::Step));
+            let trace =
+                options.trace.as_mut().map(|trace| &mut **trace as &mut dyn FnMut(&emu::Step));
             statistics.push(kernel.emulate(
                 launch,
                 arguments,
@@ -101,18 +99,12 @@ impl Replay {
             )?);
             Ok(())
         })?;
-        Ok(Outcome {
-            buffers,
-            statistics,
-        })
+        Ok(Outcome { buffers, statistics })
     }
 
     /// Runs every launch on the program's device.
     pub fn run_on(&self, program: &Program) -> Result<Outcome, RunError> {
-        Ok(Outcome {
-            buffers: self.play(program, Kernel::launch)?,
-            statistics: Vec::new(),
-        })
+        Ok(Outcome { buffers: self.play(program, Kernel::launch)?, statistics: Vec::new() })
     }
 
     fn play(
@@ -121,16 +113,12 @@ impl Replay {
         mut start: impl FnMut(&Kernel, Launch, &[&dyn Argument]) -> Result<(), RunError>,
     ) -> Result<Vec<Vec<u8>>, RunError> {
         let device = program.device();
-        let arrays = self
-            .buffers
-            .iter()
-            .map(|buffer| device.upload(&buffer.bytes));
+        let arrays = self.buffers.iter().map(|buffer| device.upload(&buffer.bytes));
         let arrays = arrays.collect::<Result<Vec<_>, _>>()?;
         for (buffer, array) in self.buffers.iter().zip(&arrays) {
             for pointer in &buffer.pointers {
-                let place = array
-                    .slice(pointer.at..pointer.at.saturating_add(8))
-                    .map_err(|_| {
+                let place =
+                    array.slice(pointer.at..pointer.at.saturating_add(8)).map_err(|_| {
                         let (name, bytes, at) = (&buffer.name, array.len(), pointer.at);
                         RunError::Mismatch(format!(
                             "{name} has {bytes} bytes, so no pointer fits at {at}"
@@ -144,23 +132,8 @@ impl Replay {
         for step in &self.steps {
             let (kernel, arguments) = (program.kernel(&step.kernel)?, step.resolve(&arrays));
             kernel.pack(&arguments)?;
-            let Step {
-                grid,
-                block,
-                dynamic_lds,
-                stack,
-                ..
-            } = *step;
-            launches.push((
-                kernel,
-                Launch {
-                    grid,
-                    block,
-                    dynamic_lds,
-                    stack,
-                },
-                arguments,
-            ));
+            let Step { grid, block, dynamic_lds, stack, .. } = *step;
+            launches.push((kernel, Launch { grid, block, dynamic_lds, stack }, arguments));
         }
         for (kernel, launch, arguments) in &launches {
             start(kernel, *launch, arguments)?;
@@ -182,11 +155,7 @@ impl Replay {
 
 impl Pointer {
     fn bytes(&self, arrays: &[Array<u8>]) -> [u8; 8] {
-        arrays[self.buffer]
-            .address()
-            .0
-            .wrapping_add(self.offset)
-            .to_le_bytes()
+        arrays[self.buffer].address().0.wrapping_add(self.offset).to_le_bytes()
     }
 }
 

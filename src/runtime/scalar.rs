@@ -28,9 +28,8 @@ impl Scalar {
     /// Appends the little-endian bytes of a number in decimal. An integer may also be `0x`
     /// hexadecimal, which gives its bits, and a float `inf` or `nan`.
     pub fn parse_into(self, text: &str, out: &mut Vec<u8>) -> Result<(), String> {
-        let bits = self
-            .bits_of(text)
-            .ok_or_else(|| format!("`{text}` is not a value of type {self}"))?;
+        let bits =
+            self.bits_of(text).ok_or_else(|| format!("`{text}` is not a value of type {self}"))?;
         out.extend_from_slice(&bits.to_le_bytes()[..self.bytes]);
         Ok(())
     }
@@ -72,10 +71,7 @@ impl Scalar {
 
     /// The number that [`size`](Self::size) little-endian bytes hold, in decimal.
     pub fn format(self, bytes: &[u8]) -> String {
-        let bits = bytes
-            .iter()
-            .rev()
-            .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let unused = 64 - 8 * self.bytes;
         match self.kind {
             Kind::Unsigned => bits.to_string(),
@@ -101,12 +97,7 @@ impl FromStr for Scalar {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{}{}",
-            ['u', 'i', 'f'][self.kind as usize],
-            8 * self.bytes
-        )
+        write!(f, "{}{}", ['u', 'i', 'f'][self.kind as usize], 8 * self.bytes)
     }
 }
 
@@ -116,11 +107,7 @@ mod tests {
 
     fn parse(ty: &str, text: &str) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
-        ty.parse::<Scalar>()
-            .unwrap()
-            .parse_into(text, &mut bytes)
-            .ok()
-            .map(|()| bytes)
+        ty.parse::<Scalar>().unwrap().parse_into(text, &mut bytes).ok().map(|()| bytes)
     }
 
     #[test]

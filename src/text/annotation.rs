@@ -21,9 +21,7 @@ const FLAGS: [(&str, Flag); 5] = [
     ("contract", |kernel| &mut kernel.contract),
     ("approx_math", |kernel| &mut kernel.approx_math),
     ("denormals=flush", |kernel| &mut kernel.flush_denormals),
-    ("coarse_grained_atomics", |kernel| {
-        &mut kernel.coarse_grained_atomics
-    }),
+    ("coarse_grained_atomics", |kernel| &mut kernel.coarse_grained_atomics),
 ];
 
 impl<'a> Annotation<'a> {
@@ -43,68 +41,28 @@ impl<'a> Annotation<'a> {
             let name = words.next().and_then(|word| word.strip_prefix('%'));
             name.ok_or_else(|| format!("`{kind}` needs a name, as in `{kind} %table`"))
         };
-        let name = if matches!(kind, "lds" | "const" | "global") {
-            name()?
-        } else {
-            ""
-        };
-        let mut fields = Fields {
-            kind,
-            words: words.collect(),
-            known: Vec::new(),
-        };
+        let name = if matches!(kind, "lds" | "const" | "global") { name()? } else { "" };
+        let mut fields = Fields { kind, words: words.collect(), known: Vec::new() };
         let annotation = match kind {
             "kernel" => Self::Kernel(kernel(&mut fields)?),
             "noinline" => Self::NoInline,
             "lds" => {
                 let size = fields.required("size", |size| {
-                    if size == "dynamic" {
-                        Some(None)
-                    } else {
-                        number(size).map(Some)
-                    }
+                    if size == "dynamic" { Some(None) } else { number(size).map(Some) }
                 })?;
-                Self::Lds(
-                    name,
-                    Lds {
-                        size,
-                        align: fields.required("align", number)?,
-                    },
-                )
+                Self::Lds(name, Lds { size, align: fields.required("align", number)? })
             }
             "const" => {
-                let (align, bytes) = (
-                    fields.required("align", number)?,
-                    fields.required("bytes", hexadecimal)?,
-                );
-                let size = fields
-                    .optional("size", number)?
-                    .unwrap_or(bytes.len() as u64);
-                Self::Data(
-                    name,
-                    Data {
-                        writable: false,
-                        size,
-                        align,
-                        bytes,
-                    },
-                )
+                let (align, bytes) =
+                    (fields.required("align", number)?, fields.required("bytes", hexadecimal)?);
+                let size = fields.optional("size", number)?.unwrap_or(bytes.len() as u64);
+                Self::Data(name, Data { writable: false, size, align, bytes })
             }
             "global" => {
-                let (size, align) = (
-                    fields.required("size", number)?,
-                    fields.required("align", number)?,
-                );
+                let (size, align) =
+                    (fields.required("size", number)?, fields.required("align", number)?);
                 let bytes = fields.optional("bytes", hexadecimal)?.unwrap_or_default();
-                Self::Data(
-                    name,
-                    Data {
-                        writable: true,
-                        size,
-                        align,
-                        bytes,
-                    },
-                )
+                Self::Data(name, Data { writable: true, size, align, bytes })
             }
             _ => {
                 return Err(format!(
@@ -178,17 +136,15 @@ impl<'a> Fields<'a> {
         name: &'static str,
         parse: impl Fn(&str) -> Option<T>,
     ) -> Result<T, String> {
-        self.optional(name, parse)?
-            .ok_or_else(|| format!("`{}` needs `{name}=`", self.kind))
+        self.optional(name, parse)?.ok_or_else(|| format!("`{}` needs `{name}=`", self.kind))
     }
 
     fn finish(self) -> Result<(), String> {
         match self.words.first() {
             None => Ok(()),
-            Some(word) if self.known.is_empty() => Err(format!(
-                "`{}` takes no attributes, but `{word}` follows it",
-                self.kind
-            )),
+            Some(word) if self.known.is_empty() => {
+                Err(format!("`{}` takes no attributes, but `{word}` follows it", self.kind))
+            }
             Some(word) => Err(format!(
                 "unknown attribute `{word}`; `{}` takes {}",
                 self.kind,
@@ -203,11 +159,7 @@ fn number<T: FromStr>(text: &str) -> Option<T> {
 }
 
 fn numbers(text: &str) -> Option<Vec<u32>> {
-    if text.is_empty() {
-        Some(Vec::new())
-    } else {
-        text.split(',').map(number).collect()
-    }
+    if text.is_empty() { Some(Vec::new()) } else { text.split(',').map(number).collect() }
 }
 
 fn hexadecimal(text: &str) -> Option<Vec<u8>> {
@@ -215,10 +167,7 @@ fn hexadecimal(text: &str) -> Option<Vec<u8>> {
         return None;
     };
     let digit = |byte: u8| char::from(byte).to_digit(16);
-    pairs
-        .iter()
-        .map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8))
-        .collect()
+    pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
 }
 
 impl Display for Annotation<'_> {
@@ -228,33 +177,21 @@ impl Display for Annotation<'_> {
             Self::Kernel(kernel) => {
                 f.write_str("kernel")?;
                 let lists: [(&str, Option<&[u32]>); 5] = [
-                    (
-                        "workgroup_size",
-                        kernel.workgroup_size.as_ref().map(|size| &size[..]),
-                    ),
+                    ("workgroup_size", kernel.workgroup_size.as_ref().map(|size| &size[..])),
                     (
                         "max_workgroup_size",
                         kernel.max_workgroup_size.as_ref().map(std::slice::from_ref),
                     ),
                     ("buffers", kernel.buffers.as_deref()),
-                    (
-                        "noalias",
-                        Some(&kernel.noalias[..]).filter(|list| !list.is_empty()),
-                    ),
-                    (
-                        "min_waves",
-                        kernel.min_waves.as_ref().map(std::slice::from_ref),
-                    ),
+                    ("noalias", Some(&kernel.noalias[..]).filter(|list| !list.is_empty())),
+                    ("min_waves", kernel.min_waves.as_ref().map(std::slice::from_ref)),
                 ];
                 for (name, list) in lists {
                     if let Some(list) = list {
                         write!(
                             f,
                             " {name}={}",
-                            list.iter()
-                                .map(u32::to_string)
-                                .collect::<Vec<_>>()
-                                .join(",")
+                            list.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
                         )?;
                     }
                 }
@@ -265,25 +202,13 @@ impl Display for Annotation<'_> {
                     .try_for_each(|(name, _)| write!(f, " {name}"))
             }
             Self::NoInline => f.write_str("noinline"),
-            Self::Lds(
-                name,
-                Lds {
-                    size: Some(size),
-                    align,
-                },
-            ) => write!(f, "lds %{name} size={size} align={align}"),
+            Self::Lds(name, Lds { size: Some(size), align }) => {
+                write!(f, "lds %{name} size={size} align={align}")
+            }
             Self::Lds(name, Lds { size: None, align }) => {
                 write!(f, "lds %{name} size=dynamic align={align}")
             }
-            Self::Data(
-                name,
-                Data {
-                    writable,
-                    size,
-                    align,
-                    bytes,
-                },
-            ) => {
+            Self::Data(name, Data { writable, size, align, bytes }) => {
                 write!(
                     f,
                     "{} %{name} size={size} align={align} bytes=",
@@ -310,10 +235,7 @@ mod tests {
             "; amdgpu: const %table size=3 align=4 bytes=00ff7a",
             "; amdgpu: global %count size=8 align=8 bytes=",
         ] {
-            assert_eq!(
-                Annotation::in_line(line).unwrap().unwrap().to_string(),
-                line
-            );
+            assert_eq!(Annotation::in_line(line).unwrap().unwrap().to_string(), line);
         }
     }
 

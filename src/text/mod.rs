@@ -24,9 +24,6 @@ impl Source {
     pub fn line(&self, symbol: Symbol, inst: Option<Inst>) -> Option<u32> {
         let (definition, insts) = &self.lines[symbol];
         let own = inst.and_then(|inst| insts.get(inst.index()));
-        own.into_iter()
-            .chain([definition])
-            .copied()
-            .find(|&line| line != 0)
+        own.into_iter().chain([definition]).copied().find(|&line| line != 0)
     }
 }

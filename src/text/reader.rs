@@ -15,14 +15,9 @@ use crate::{Data, DataId, Error, ErrorKind, FuncId, FunctionAttributes, Lds, Loc
 /// The leading `test`, `set`, `target` and `feature` lines of a filetest, without their comments,
 /// each with its number.
 pub(crate) fn header_lines(text: &str) -> impl Iterator<Item = (u32, &str)> {
-    let lines = (1..)
-        .zip(text.lines().map(code_of))
-        .filter(|(_, code)| !code.is_empty());
+    let lines = (1..).zip(text.lines().map(code_of)).filter(|(_, code)| !code.is_empty());
     lines.take_while(|(_, code)| {
-        matches!(
-            code.split_whitespace().next(),
-            Some("test" | "set" | "target" | "feature")
-        )
+        matches!(code.split_whitespace().next(), Some("test" | "set" | "target" | "feature"))
     })
 }
 
@@ -46,11 +41,7 @@ impl Module {
     /// Parses CLIF text with `; amdgpu:` annotations. Errors and line tables call it `file_name`.
     /// A filetest's header is ignored.
     pub fn parse(text: &str, file_name: &str) -> Result<Self, Error> {
-        Reader {
-            text: text.trim_start_matches('\u{feff}'),
-            file_name,
-        }
-        .module()
+        Reader { text: text.trim_start_matches('\u{feff}'), file_name }.module()
     }
 }
 
@@ -99,10 +90,7 @@ impl<'a> Reader<'a> {
             if let first @ 1.. = source.lines[symbol].0 {
                 return Err(self.error(
                     *line,
-                    format!(
-                        "%{} is already defined, on line {first}",
-                        module.name_of(symbol)
-                    ),
+                    format!("%{} is already defined, on line {first}", module.name_of(symbol)),
                 ));
             }
             source.lines[symbol] = (*line, std::mem::take(inst_lines));
@@ -117,19 +105,13 @@ impl<'a> Reader<'a> {
 
     /// The text with neither header nor comments, line for line.
     fn plain_clif(&self) -> Result<String, Error> {
-        let header_end = header_lines(self.text)
-            .last()
-            .map_or(0, |(number, _)| number);
+        let header_end = header_lines(self.text).last().map_or(0, |(number, _)| number);
         let mut clif = String::with_capacity(self.text.len() + 1);
         for (number, line) in (1..).zip(self.text.lines()) {
             if line.contains('\r') {
                 return Err(self.error(number, "a carriage return is not at the end of a line; save the file with LF or CRLF line ends"));
             }
-            let code = if number > header_end {
-                code_of(line)
-            } else {
-                ""
-            };
+            let code = if number > header_end { code_of(line) } else { "" };
             if let Some(stray) = code.chars().find(|&c| !matches!(c, ' '..='~' | '\t')) {
                 let message = format!(
                     "the character U+{:04X} is not allowed outside a comment",
@@ -153,26 +135,19 @@ impl<'a> Reader<'a> {
         &self,
         functions: Vec<(ir::Function, Details)>,
     ) -> Result<Vec<(u32, Vec<u32>, Definition<'a>)>, Error> {
-        let starts: Vec<u32> = functions
-            .iter()
-            .map(|(_, details)| details.location.line_number as u32)
-            .collect();
+        let starts: Vec<u32> =
+            functions.iter().map(|(_, details)| details.location.line_number as u32).collect();
         let mut attributes = vec![FunctionAttributes::default(); functions.len()];
         let mut definitions = Vec::new();
         // The last line so far that ends in a closing brace.
         let mut closed = 0;
         for (number, line) in (1..).zip(self.text.lines()) {
             if let Some(annotation) = Annotation::in_line(line) {
-                let last_started = starts
-                    .partition_point(|&start| start <= number)
-                    .checked_sub(1);
+                let last_started = starts.partition_point(|&start| start <= number).checked_sub(1);
                 let inside = last_started
                     .filter(|&index| starts[index] > closed)
                     .map(|index| &mut attributes[index]);
-                match (
-                    annotation.map_err(|message| self.error(number, message))?,
-                    inside,
-                ) {
+                match (annotation.map_err(|message| self.error(number, message))?, inside) {
                     (Annotation::Lds(name, lds), _) => {
                         definitions.push((number, Vec::new(), Definition::Lds(name, lds)))
                     }
@@ -206,10 +181,8 @@ impl<'a> Reader<'a> {
                     .location(AnyEntity::Inst(inst))
                     .map_or(0, |location| location.line_number as u32)
             };
-            let inst_lines = (0..function.dfg.num_insts() as u32)
-                .map(ir::Inst::from_u32)
-                .map(line)
-                .collect();
+            let inst_lines =
+                (0..function.dfg.num_insts() as u32).map(ir::Inst::from_u32).map(line).collect();
             definitions.push((
                 start,
                 inst_lines,
@@ -234,14 +207,10 @@ fn define(module: &mut Module, symbol: Symbol, definition: Definition) -> Result
 fn oversized_entity(code: &str) -> Option<&str> {
     const KINDS: [&str; 9] = ["v", "ss", "dss", "dt", "gv", "sig", "fn", "const", "region"];
     let words = code.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '%')));
-    words
-        .filter(|word| word.len() > MAX_ENTITY_NUMBER.ilog10() as usize + 1)
-        .find(|word| {
-            let (kind, digits) =
-                word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-            KINDS.contains(&kind)
-                && digits
-                    .parse()
-                    .map_or(!digits.is_empty(), |number: u32| number > MAX_ENTITY_NUMBER)
-        })
+    words.filter(|word| word.len() > MAX_ENTITY_NUMBER.ilog10() as usize + 1).find(|word| {
+        let (kind, digits) =
+            word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+        KINDS.contains(&kind)
+            && digits.parse().map_or(!digits.is_empty(), |number: u32| number > MAX_ENTITY_NUMBER)
+    })
 }

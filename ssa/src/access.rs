@@ -156,17 +156,11 @@ impl Access {
 impl Order {
     /// Whether later accesses must stay after it.
     pub fn acquires(self) -> bool {
-        matches!(
-            self,
-            Self::Acquire | Self::AcquireRelease | Self::Sequential
-        )
+        matches!(self, Self::Acquire | Self::AcquireRelease | Self::Sequential)
     }
 
     /// Whether earlier accesses must stay before it.
     pub fn releases(self) -> bool {
-        matches!(
-            self,
-            Self::Release | Self::AcquireRelease | Self::Sequential
-        )
+        matches!(self, Self::Release | Self::AcquireRelease | Self::Sequential)
     }
 }

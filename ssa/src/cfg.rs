@@ -67,12 +67,7 @@ impl Cfg {
             self.find_dominators(func);
             self.find_loops(func)?;
         }
-        self.loops.lay_out(
-            &self.rpo,
-            &self.dominators,
-            &mut self.order,
-            &mut self.position,
-        );
+        self.loops.lay_out(&self.rpo, &self.dominators, &mut self.order, &mut self.position);
         Ok(())
     }
 
@@ -128,8 +123,7 @@ impl Cfg {
     /// The loop that a block is the header of.
     #[inline]
     pub fn loop_headed_by(&self, block: Block) -> Option<Loop> {
-        self.loop_of(block)
-            .filter(|&found| self[found].header == block)
+        self.loop_of(block).filter(|&found| self[found].header == block)
     }
 
     /// How many loops a block is in.
@@ -164,9 +158,7 @@ impl Cfg {
         self.find_preds(func);
         let mut dominators = std::mem::take(&mut self.dominators);
         dominators.compute(self.rpo.len(), |index| {
-            self.preds(self.rpo[index])
-                .iter()
-                .map(|&pred| self.index(pred))
+            self.preds(self.rpo[index]).iter().map(|&pred| self.index(pred))
         });
         self.dominators = dominators;
     }
@@ -183,8 +175,7 @@ impl Cfg {
         self.rpo_index.clear();
         self.rpo_index.resize(func.blocks.len(), UNREACHED);
         self.rpo_index[Block::ENTRY.index()] = 0;
-        self.walk
-            .push((Block::ENTRY, func.blocks[Block::ENTRY].exit.edges().len()));
+        self.walk.push((Block::ENTRY, func.blocks[Block::ENTRY].exit.edges().len()));
         while let Some((block, edges_left)) = self.walk.last_mut() {
             if *edges_left == 0 {
                 self.rpo.push(*block);

@@ -18,17 +18,8 @@ impl Display for Ty {
 
 impl Display for Access {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self {
-            space,
-            bytes,
-            offset,
-            ..
-        } = self;
-        write!(
-            f,
-            "{space:?} bytes={bytes} offset={offset} align={}",
-            1 << self.align_log2
-        )?;
+        let Self { space, bytes, offset, .. } = self;
+        write!(f, "{space:?} bytes={bytes} offset={offset} align={}", 1 << self.align_log2)?;
         if self.region != 0 {
             write!(f, " region={}", self.region)?;
         }
@@ -40,30 +31,19 @@ impl Display for Access {
             (self.invariant, " invariant"),
             (self.volatile, " volatile"),
         ];
-        flags
-            .iter()
-            .filter(|(is_set, _)| *is_set)
-            .try_for_each(|(_, name)| f.write_str(name))
+        flags.iter().filter(|(is_set, _)| *is_set).try_for_each(|(_, name)| f.write_str(name))
     }
 }
 
 /// Prints the reachable blocks. Floating nodes appear where they are used.
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for (index, slot) in self
-            .slots
-            .iter()
-            .enumerate()
-            .filter(|(_, slot)| slot.bytes != 0)
-        {
+        for (index, slot) in self.slots.iter().enumerate().filter(|(_, slot)| slot.bytes != 0) {
             writeln!(f, "slot{index}: bytes={} align={}", slot.bytes, slot.align)?;
         }
         for block in self.reachable_blocks() {
             let data = &self.blocks[block];
-            let params = data
-                .params
-                .iter()
-                .map(|&param| format!("{param}: {}", self[param].ty));
+            let params = data.params.iter().map(|&param| format!("{param}: {}", self[param].ty));
             writeln!(f, "{block}({}):", params.collect::<Vec<_>>().join(", "))?;
             for &value in &data.nodes {
                 writeln!(f, "    {}", self.show_node(value))?;
@@ -72,11 +52,7 @@ impl Display for Function {
                 Exit::Jump(edge) => writeln!(f, "    jump {}", self.show_edge(edge))?,
                 Exit::Branch(condition, [then, otherwise]) => {
                     let (then, otherwise) = (self.show_edge(then), self.show_edge(otherwise));
-                    writeln!(
-                        f,
-                        "    branch {}, {then}, {otherwise}",
-                        self.show_use(*condition)
-                    )?;
+                    writeln!(f, "    branch {}, {then}, {otherwise}", self.show_use(*condition))?;
                 }
                 Exit::Return(values) => writeln!(f, "    return({})", self.show_uses(values))?,
             }
@@ -98,10 +74,7 @@ impl Function {
             self.show_uses(self.args(value)),
             self.show_immediate(value),
         ];
-        text.into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
+        text.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
     fn show_immediate(&self, value: Value) -> String {
@@ -136,11 +109,7 @@ impl Function {
     }
 
     fn show_uses(&self, values: &[Value]) -> String {
-        values
-            .iter()
-            .map(|&value| self.show_use(value))
-            .collect::<Vec<_>>()
-            .join(", ")
+        values.iter().map(|&value| self.show_use(value)).collect::<Vec<_>>().join(", ")
     }
 
     fn show_edge(&self, edge: &Edge) -> String {

@@ -138,10 +138,7 @@ pub struct Edge {
 impl Edge {
     /// An edge that passes `args` to `to`.
     pub fn new(to: Block, args: &[Value]) -> Self {
-        Self {
-            to,
-            args: SmallVec::from_slice(args),
-        }
+        Self { to, args: SmallVec::from_slice(args) }
     }
 }
 
@@ -184,9 +181,7 @@ impl Exit {
             Self::Branch(condition, _) => std::slice::from_ref(condition),
             Self::Return(values) => values.as_slice(),
         };
-        own.iter()
-            .chain(self.edges().iter().flat_map(|edge| &edge.args))
-            .copied()
+        own.iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
     }
 
     /// Replaces every value that it reads.
@@ -357,11 +352,7 @@ impl Function {
             }
         };
         let arg_count = args.len() as u32;
-        let known = if op == Op::Const {
-            KnownBits::exactly(imm)
-        } else {
-            KnownBits::unknown(ty)
-        };
+        let known = if op == Op::Const { KnownBits::exactly(imm) } else { KnownBits::unknown(ty) };
         self.nodes.push(Node {
             op,
             ty,
@@ -442,9 +433,7 @@ impl Function {
             op.effect = op.effect.max(Effect::Convergent);
         }
         let mut recent = self.machine_ops.iter().enumerate().rev().take(SEARCHED);
-        let index = recent
-            .find(|(_, known)| **known == op)
-            .map(|(index, _)| index);
+        let index = recent.find(|(_, known)| **known == op).map(|(index, _)| index);
         index.unwrap_or_else(|| {
             self.machine_ops.push(op);
             self.machine_ops.len() - 1
@@ -482,11 +471,7 @@ impl Function {
 
 impl Default for BlockData {
     fn default() -> Self {
-        Self {
-            params: Vec::new(),
-            nodes: Vec::new(),
-            exit: Exit::Return(SmallVec::new()),
-        }
+        Self { params: Vec::new(), nodes: Vec::new(), exit: Exit::Return(SmallVec::new()) }
     }
 }
 

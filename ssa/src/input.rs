@@ -52,11 +52,7 @@ impl Input {
 
     /// Its width.
     pub fn dwords(self) -> u8 {
-        if self as u8 <= Self::DispatchId as u8 {
-            2
-        } else {
-            1
-        }
+        if self as u8 <= Self::DispatchId as u8 { 2 } else { 1 }
     }
 }
 

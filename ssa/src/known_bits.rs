@@ -19,21 +19,13 @@ impl KnownBits {
     /// Nothing but the type.
     #[inline]
     pub const fn unknown(ty: Ty) -> Self {
-        Self {
-            zeros: !ty.mask(),
-            ones: 0,
-            max: ty.mask(),
-        }
+        Self { zeros: !ty.mask(), ones: 0, max: ty.mask() }
     }
 
     /// A constant.
     #[inline]
     pub const fn exactly(bits: u64) -> Self {
-        Self {
-            zeros: !bits,
-            ones: bits,
-            max: bits,
-        }
+        Self { zeros: !bits, ones: bits, max: bits }
     }
 
     /// The value is a multiple of two to this power: 64 for zero.
@@ -58,11 +50,7 @@ impl KnownBits {
     #[inline]
     pub fn either(self, other: Self) -> Self {
         let max = self.max.max(other.max);
-        Self {
-            zeros: self.zeros & other.zeros,
-            ones: self.ones & other.ones,
-            max,
-        }
+        Self { zeros: self.zeros & other.zeros, ones: self.ones & other.ones, max }
     }
 
     /// Combines bits and a bound, letting each sharpen the other.
@@ -70,11 +58,7 @@ impl KnownBits {
     pub(crate) fn new(ty: Ty, zeros: u64, ones: u64, max: u64) -> Self {
         let max = max.min(!zeros & ty.mask());
         let reachable = u64::MAX.checked_shr(max.leading_zeros()).unwrap_or(0);
-        Self {
-            zeros: zeros | !reachable,
-            ones: ones & reachable,
-            max,
-        }
+        Self { zeros: zeros | !reachable, ones: ones & reachable, max }
     }
 
     /// A multiple of two to the power `trailing_zeros` that is at most `max`.
@@ -86,17 +70,11 @@ impl KnownBits {
 
     pub(crate) fn of_input(func: &Function, target: Target, input: Input) -> Self {
         let ty = Ty::of_dwords(input.dwords());
-        let size = |axis: u8| {
-            func.workgroup_size
-                .map(|size| size[usize::from(axis)].max(1))
-        };
+        let size = |axis: u8| func.workgroup_size.map(|size| size[usize::from(axis)].max(1));
         let max = match input {
             Input::WorkitemIdX | Input::WorkitemIdY | Input::WorkitemIdZ => {
                 let limit = Some(func.max_workgroup_size).filter(|&limit| limit != 0);
-                size(input as u8 - Input::WorkitemIdX as u8)
-                    .or(limit)
-                    .unwrap_or(1024)
-                    - 1
+                size(input as u8 - Input::WorkitemIdX as u8).or(limit).unwrap_or(1024) - 1
             }
             // A dispatch packet counts the grid's work-items in 32 bits for each axis.
             Input::WorkgroupIdX | Input::WorkgroupIdY | Input::WorkgroupIdZ => {
@@ -113,10 +91,7 @@ impl KnownBits {
     #[inline]
     pub(crate) fn of(func: &Function, op: Op, ty: Ty, args: &[Value], imm: u64) -> Self {
         let arg = |index: usize| func[args[index]].known;
-        let count = || {
-            func.constant(args[1])
-                .map(|count| count as u32 & (ty.bits() - 1))
-        };
+        let count = || func.constant(args[1]).map(|count| count as u32 & (ty.bits() - 1));
         let field = || (imm as u32 & 0xff, (imm >> 8) as u32);
         match op {
             Op::Pack if ty == Ty::B64 => arg(0).below(arg(1), 32, ty),
@@ -124,11 +99,7 @@ impl KnownBits {
             Op::Extract if func[args[0]].ty == Ty::B64 => arg(0).ushr(imm as u32 * 32).truncate(32),
             Op::Iadd => arg(0).add(arg(1), ty),
             Op::Isub => {
-                arg(0)
-                    .not(ty)
-                    .add(arg(1), ty)
-                    .not(ty)
-                    .at_most_if_no_borrow(arg(0), arg(1), ty)
+                arg(0).not(ty).add(arg(1), ty).not(ty).at_most_if_no_borrow(arg(0), arg(1), ty)
             }
             Op::Imul | Op::UmulWide => arg(0).mul(arg(1), ty),
             Op::SmulWide => {
@@ -149,23 +120,14 @@ impl KnownBits {
             Op::Xor => {
                 let (a, b) = (arg(0), arg(1));
                 let zeros = a.zeros & b.zeros | a.ones & b.ones;
-                Self::new(
-                    ty,
-                    zeros,
-                    a.zeros & b.ones | a.ones & b.zeros,
-                    a.max + b.max,
-                )
+                Self::new(ty, zeros, a.zeros & b.ones | a.ones & b.zeros, a.max + b.max)
             }
             Op::Not => arg(0).not(ty),
             Op::Shl => match count() {
                 Some(count) => arg(0).shl(count, ty),
                 None => {
                     let most = arg(1).max.min(u64::from(ty.bits() - 1)) as u32;
-                    Self::bounded(
-                        ty,
-                        arg(0).trailing_zeros(),
-                        arg(0).max.saturating_mul(1 << most),
-                    )
+                    Self::bounded(ty, arg(0).trailing_zeros(), arg(0).max.saturating_mul(1 << most))
                 }
             },
             Op::Ushr => match count() {
@@ -173,10 +135,9 @@ impl KnownBits {
                 None => Self::bounded(ty, 0, arg(0).max),
             },
             Op::FunnelShr => match func.constant(args[2]) {
-                Some(count) => arg(1)
-                    .below(arg(0), 32, Ty::B64)
-                    .ushr(count as u32 & 31)
-                    .truncate(32),
+                Some(count) => {
+                    arg(1).below(arg(0), 32, Ty::B64).ushr(count as u32 & 31).truncate(32)
+                }
                 None => Self::unknown(ty),
             },
             Op::Ubfe => arg(0).ushr(field().0).truncate(field().1),
@@ -197,19 +158,14 @@ impl KnownBits {
             Op::Select => arg(1).either(arg(2)),
             Op::ReadFirstLane | Op::PerLane if ty.dwords() <= 2 => arg(0),
             Op::Load => match Access::from_bits(imm) {
-                Access {
-                    bytes: bytes @ 1..=2,
-                    signed: false,
-                    ..
-                } => Self::bounded(ty, 0, low_bits(u32::from(bytes) * 8)),
+                Access { bytes: bytes @ 1..=2, signed: false, .. } => {
+                    Self::bounded(ty, 0, low_bits(u32::from(bytes) * 8))
+                }
                 _ => Self::unknown(ty),
             },
             // A work-item's stack is far smaller than 2^24 bytes on every target.
             Op::StackAddress => {
-                let align = func
-                    .slots
-                    .get(imm as usize)
-                    .map_or(1, |slot| slot.align.max(1));
+                let align = func.slots.get(imm as usize).map_or(1, |slot| slot.align.max(1));
                 Self::bounded(ty, align.trailing_zeros(), low_bits(23))
             }
             Op::Alloca => Self::bounded(ty, 4, low_bits(23)),
@@ -253,31 +209,17 @@ impl KnownBits {
 
     fn ushr(self, count: u32) -> Self {
         let zeros = !(self.possible() >> count);
-        Self {
-            zeros,
-            ones: self.ones >> count,
-            max: self.max >> count,
-        }
+        Self { zeros, ones: self.ones >> count, max: self.max >> count }
     }
 
     fn truncate(self, bits: u32) -> Self {
-        Self::new(
-            Ty::B64,
-            self.zeros | !low_bits(bits),
-            self.ones & low_bits(bits),
-            self.max,
-        )
+        Self::new(Ty::B64, self.zeros | !low_bits(bits), self.ones & low_bits(bits), self.max)
     }
 
     /// `self` in the low `bits`, and `high` above.
     fn below(self, high: Self, bits: u32, ty: Ty) -> Self {
         let possible = self.possible() | high.possible() << bits;
-        Self::new(
-            ty,
-            !possible,
-            self.ones | high.ones << bits,
-            self.max | high.max << bits,
-        )
+        Self::new(ty, !possible, self.ones | high.ones << bits, self.max | high.max << bits)
     }
 }
 

@@ -189,9 +189,7 @@ impl Op {
         struct Capture(u64);
         impl Hasher for Capture {
             fn write(&mut self, bytes: &[u8]) {
-                self.0 = bytes
-                    .iter()
-                    .fold(self.0, |sum, &byte| sum + u64::from(byte));
+                self.0 = bytes.iter().fold(self.0, |sum, &byte| sum + u64::from(byte));
             }
             fn write_isize(&mut self, number: isize) {
                 self.0 = number as u64;
@@ -214,19 +212,14 @@ impl Op {
     #[inline]
     pub(crate) fn is_commutative(self) -> bool {
         use Op::*;
-        matches!(
-            self,
-            Iadd | Imul | Umulhi | Smulhi | UmulWide | SmulWide | And | Or | Xor
-        ) || matches!(self, Umin | Umax | Smin | Smax | Fadd | Fmul | Fma)
+        matches!(self, Iadd | Imul | Umulhi | Smulhi | UmulWide | SmulWide | And | Or | Xor)
+            || matches!(self, Umin | Umax | Smin | Smax | Fadd | Fmul | Fma)
     }
 
     /// Whether its first argument is an address and its immediate an [`Access`](crate::Access).
     #[inline]
     pub(crate) fn is_access(self) -> bool {
-        matches!(
-            self,
-            Self::Load | Self::Store | Self::Atomic(_) | Self::AtomicCas
-        )
+        matches!(self, Self::Load | Self::Store | Self::Atomic(_) | Self::AtomicCas)
     }
 
     /// Whether it is one of the divisions that are expanded before selection.
@@ -260,11 +253,7 @@ impl Format {
     /// The type of its values.
     #[inline]
     pub fn ty(self) -> Ty {
-        if matches!(self, Self::F64 | Self::F32x2) {
-            Ty::B64
-        } else {
-            Ty::B32
-        }
+        if matches!(self, Self::F64 | Self::F32x2) { Ty::B64 } else { Ty::B32 }
     }
 
     /// The bits of the nearest number, in each lane. A half is rounded by way of a single.
@@ -314,11 +303,7 @@ impl IntCond {
 
     /// The same test on unsigned numbers.
     pub fn unsigned(self) -> Self {
-        if self.is_signed() {
-            Self::from_bits(self as u64 + 4)
-        } else {
-            self
-        }
+        if self.is_signed() { Self::from_bits(self as u64 + 4) } else { self }
     }
 
     /// The same test with the operands exchanged.

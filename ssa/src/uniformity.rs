@@ -119,11 +119,7 @@ impl Uniformity {
     /// A value's home as a use at `position` sees it.
     #[inline]
     pub fn home_at(&self, func: &Function, value: Value, position: u32) -> Home {
-        if self.escapes(func[value].block, position) {
-            Home::Divergent
-        } else {
-            self.homes[value]
-        }
+        if self.escapes(func[value].block, position) { Home::Divergent } else { self.homes[value] }
     }
 
     #[inline]
@@ -165,11 +161,7 @@ impl Uniformity {
         if let Exit::Branch(condition, [a, b]) = exit
             && self.home_at(func, *condition, position) == Home::Divergent
         {
-            let later = if cfg.position(a.to) < cfg.position(b.to) {
-                b.to
-            } else {
-                a.to
-            };
+            let later = if cfg.position(a.to) < cfg.position(b.to) { b.to } else { a.to };
             self.wait_at(func, cfg, later);
         }
         let mut header_changed = false;
@@ -226,9 +218,7 @@ impl Uniformity {
                     }
                 }
             }
-            next = cfg[this]
-                .parent
-                .filter(|&parent| cfg[parent].end <= farthest);
+            next = cfg[this].parent.filter(|&parent| cfg[parent].end <= farthest);
         }
     }
 

@@ -9,8 +9,7 @@ use crate::{Block, Cfg, Exit, Format, Function, Op, Space, Ty, Value};
 pub fn validate(func: &Function) -> Result<(), String> {
     let mut func = func.clone();
     let mut cfg = Cfg::default();
-    cfg.normalize(&mut func)
-        .map_err(|error| error.to_string())?;
+    cfg.normalize(&mut func).map_err(|error| error.to_string())?;
     let mut defined_in = SecondaryMap::<Value, Option<Block>>::new();
     for &block in cfg.order() {
         let data = &func.blocks[block];
@@ -23,9 +22,7 @@ pub fn validate(func: &Function) -> Result<(), String> {
         for (index, &value) in data.params.iter().chain(&data.nodes).enumerate() {
             let node = &func[value];
             let fault = |what| Err(format!("`{}` in {block} {what}", func.show_node(value)));
-            func.args(value)
-                .iter()
-                .try_for_each(|&arg| check_use(&defined_in, arg))?;
+            func.args(value).iter().try_for_each(|&arg| check_use(&defined_in, arg))?;
             if node.block != block || defined_in[value].replace(block).is_some() {
                 return fault("belongs elsewhere");
             }
@@ -36,22 +33,13 @@ pub fn validate(func: &Function) -> Result<(), String> {
                 return fault("has the wrong types");
             }
         }
-        data.exit
-            .uses()
-            .try_for_each(|value| check_use(&defined_in, value))?;
+        data.exit.uses().try_for_each(|value| check_use(&defined_in, value))?;
         if matches!(data.exit, Exit::Branch(condition, _) if func[condition].ty != Ty::BOOL) {
-            return Err(format!(
-                "{block} branches on something that is not a boolean"
-            ));
+            return Err(format!("{block} branches on something that is not a boolean"));
         }
         for edge in data.exit.edges() {
             let ty = |&value: &Value| func[value].ty;
-            if !edge
-                .args
-                .iter()
-                .map(ty)
-                .eq(func.blocks[edge.to].params.iter().map(ty))
-            {
+            if !edge.args.iter().map(ty).eq(func.blocks[edge.to].params.iter().map(ty)) {
                 return Err(format!("{block} passes the wrong arguments to {}", edge.to));
             }
         }

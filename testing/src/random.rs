@@ -19,12 +19,8 @@ impl Random {
 
     /// An integer from zero up to `end`, which must be positive and is left out.
     pub fn below<T: TryInto<u64> + TryFrom<u64>>(&mut self, end: T) -> T {
-        let draw = end
-            .try_into()
-            .ok()
-            .and_then(|end| self.bits().checked_rem(end));
-        draw.and_then(|draw| T::try_from(draw).ok())
-            .expect("the range is not empty")
+        let draw = end.try_into().ok().and_then(|end| self.bits().checked_rem(end));
+        draw.and_then(|draw| T::try_from(draw).ok()).expect("the range is not empty")
     }
 
     /// True once in `odds` times.

@@ -28,13 +28,7 @@ const fn function(
     host: fn(f64, f64) -> f64,
     exact: fn(f64, f64) -> Exact,
 ) -> Function {
-    Function {
-        name,
-        bounds,
-        reach,
-        host,
-        exact,
-    }
+    Function { name, bounds, reach, host, exact }
 }
 
 #[rustfmt::skip]
@@ -104,11 +98,7 @@ impl Function {
         let is_judged = format == F64
             && (1e-280..1e280).contains(&host.abs())
             && (host.abs() != 1.0 || !self.is_binary());
-        let wanted = if is_judged {
-            (self.exact)(x, y)
-        } else {
-            exact(host)
-        };
+        let wanted = if is_judged { (self.exact)(x, y) } else { exact(host) };
         let error = ((got - wanted.0) - wanted.1).abs() / format.ulp(wanted.0);
         if error.is_nan() { f64::INFINITY } else { error }
     }
@@ -122,24 +112,15 @@ impl Function {
         attributes: &'static str,
     ) -> Result<f64, String> {
         let mut random = Random(target.elf_flags().into());
-        let inputs: Vec<_> = (0..count)
-            .map(|item| self.input(format, item, &mut random))
-            .collect();
+        let inputs: Vec<_> = (0..count).map(|item| self.input(format, item, &mut random)).collect();
         let signature = format!(
             "{ty}=0 {} -> {ty}",
-            if self.is_binary() {
-                format!("{ty}=0")
-            } else {
-                String::new()
-            }
+            if self.is_binary() { format!("{ty}=0") } else { String::new() }
         );
-        let mut call = Call {
-            attributes,
-            ..Call::of_size(&format!("%gpu_{}", self.name), &signature, count)
-        };
-        call = (0..call.args.len()).fold(call, |call, index| {
-            call.with(index, |item| inputs[item][index])
-        });
+        let mut call =
+            Call { attributes, ..Call::of_size(&format!("%gpu_{}", self.name), &signature, count) };
+        call = (0..call.args.len())
+            .fold(call, |call, index| call.with(index, |item| inputs[item][index]));
         // With one work-item in each workgroup, the scalar unit does what it can.
         if attributes == "contract" {
             call.block = 1;
@@ -147,24 +128,15 @@ impl Function {
         let code = kernel::compile(&call, target, OptLevel::Speed)?.unwrap();
         let results = kernel::run(&call, &code, "probe")?.results.remove(0);
         let mut worst = 0f64;
-        for (input, got) in inputs
-            .iter()
-            .zip(results.chunks(format.bits() as usize / 8))
-        {
-            let (input, got) = (
-                input.map(|bits| format.decode(bits)),
-                format.decode(value_of(got)),
-            );
+        for (input, got) in inputs.iter().zip(results.chunks(format.bits() as usize / 8)) {
+            let (input, got) =
+                (input.map(|bits| format.decode(bits)), format.decode(value_of(got)));
             let is_flushed = |x: f64| {
                 attributes.contains("flush")
                     && x != 0.0
                     && x.abs() < 2.0 * f64::from(f32::MIN_POSITIVE)
             };
-            if input
-                .into_iter()
-                .chain([(self.host)(input[0], input[1])])
-                .any(is_flushed)
-            {
+            if input.into_iter().chain([(self.host)(input[0], input[1])]).any(is_flushed) {
                 continue;
             }
             let error = self.error(format, input, got);
@@ -183,15 +155,13 @@ impl Function {
 fn math_is_within_bounds() {
     let (targets, mut failures) = (targets(), Vec::new());
     let mut targets = targets.iter().cycle().step_by(3);
-    let settings = FORMATS.map(|format| (format, "")).into_iter().chain([
-        (FORMATS[1], "contract denormals=flush"),
-        (FORMATS[2], "contract"),
-    ]);
+    let settings = FORMATS
+        .map(|format| (format, ""))
+        .into_iter()
+        .chain([(FORMATS[1], "contract denormals=flush"), (FORMATS[2], "contract")]);
     for (format, attributes) in settings {
         failures.extend(FUNCTIONS.iter().filter_map(|function| {
-            function
-                .measure(format, *targets.next().unwrap(), 1024, attributes)
-                .err()
+            function.measure(format, *targets.next().unwrap(), 1024, attributes).err()
         }));
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
@@ -205,26 +175,21 @@ fn approximate_math_is_close() {
         ("sin", f64::sin),
         ("cos", f64::cos),
     ] {
-        let call = Call {
-            attributes: "approx_math",
-            ..Call::new(&format!("%gpu_{name}"), "f32 -> f32")
-        };
+        let call =
+            Call { attributes: "approx_math", ..Call::new(&format!("%gpu_{name}"), "f32 -> f32") };
         let case = call
             .with(0, |item| F32.encode(0.1 + item as f64 / 48.0))
             .maps(|x| F32.encode(host(F32.decode(x[0]))))
             .within(32.0);
-        let code = kernel::compile(&case.call, targets()[2], OptLevel::Speed)
-            .unwrap()
-            .unwrap();
-        case.judge(&kernel::run(&case.call, &code, "probe").unwrap())
-            .unwrap();
+        let code = kernel::compile(&case.call, targets()[2], OptLevel::Speed).unwrap().unwrap();
+        case.judge(&kernel::run(&case.call, &code, "probe").unwrap()).unwrap();
     }
 }
 
 /// Prints the table of `docs/math.md`.
 #[test]
 #[ignore = "slow"]
-fn math_errors_on_a_million_inputs() {
+fn exhaustive_math_errors() {
     let target = Target::parse("gfx1100").unwrap();
     for function in FUNCTIONS {
         let errors = FORMATS.map(|format| function.measure(format, target, 1 << 20, "").unwrap());

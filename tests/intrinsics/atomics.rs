@@ -58,14 +58,8 @@ pub fn combine(op: &str, ty: &Type, old: u128, value: u128) -> u128 {
 
 /// A memory full of values of the type.
 pub fn memory_of(ty: &str) -> Vec<u8> {
-    let (parsed, suffix) = (
-        Type::parse(ty),
-        if Type::parse(ty).float().is_some() {
-            "~"
-        } else {
-            ""
-        },
-    );
+    let (parsed, suffix) =
+        (Type::parse(ty), if Type::parse(ty).float().is_some() { "~" } else { "" });
     let filler = Call::of_size("", &format!("{ty}{suffix}"), MEMORY / parsed.bytes());
     bytes_of(&parsed, (0..filler.count).map(|item| filler.arg(0, item)))
 }
@@ -77,10 +71,7 @@ pub fn updating(
     offset: impl Fn(usize) -> Option<usize>,
     change: impl Fn(&Call, usize, u128) -> u128,
 ) -> Case {
-    let (mut memory, size) = (
-        call.memory.clone(),
-        (ty.lanes * ty.lane_bits() / 8) as usize,
-    );
+    let (mut memory, size) = (call.memory.clone(), (ty.lanes * ty.lane_bits() / 8) as usize);
     let mut case = call.gives(|call, item| {
         let Some(at) = offset(item) else { return 0 };
         let old = value_of(&memory[at..at + size]);
@@ -98,83 +89,42 @@ fn located(
     ty: &str,
     variant: usize,
 ) -> (Call, impl Fn(usize) -> Option<usize> + use<>) {
-    let place = [
-        Place::Global,
-        Place::Lds,
-        Place::Mixed,
-        Place::Global,
-        Place::Private,
-    ][variant % 5];
+    let place =
+        [Place::Global, Place::Lds, Place::Mixed, Place::Global, Place::Private][variant % 5];
     let size = Type::parse(ty).bytes();
     let is_shared = matches!(place, Place::Global | Place::Lds);
     let offset = move |item: usize| {
-        if is_shared {
-            item * size
-        } else {
-            16 * item + item * size % 16
-        }
+        if is_shared { item * size } else { 16 * item + item * size % 16 }
     };
-    let pointer = if place == Place::Lds && variant % 2 == 1 {
-        "ptr3"
-    } else {
-        "ptr1"
-    };
-    let attributes = if variant % 5 == 3 {
-        "coarse_grained_atomics"
-    } else {
-        ""
-    };
+    let pointer = if place == Place::Lds && variant % 2 == 1 { "ptr3" } else { "ptr1" };
+    let attributes = if variant % 5 == 3 { "coarse_grained_atomics" } else { "" };
     let call = Call::new(name, &format!("{pointer} {}", signature.replace('T', ty)))
         .with(0, |item| offset(item) as u128);
     (
-        Call {
-            place,
-            attributes,
-            memory: memory_of(ty),
-            active: !(1 << (variant % 64)),
-            ..call
-        },
+        Call { place, attributes, memory: memory_of(ty), active: !(1 << (variant % 64)), ..call },
         move |item| Some(offset(item)),
     )
 }
 
 const INTEGERS: [&str; 4] = ["i8", "i16", "i32", "i64"];
 const FLOATS: [&str; 6] = ["f16", "bf16", "f32", "f64", "f16x2", "bf16x2"];
-const CLIF_OPERATIONS: [&str; 11] = [
-    "add", "sub", "and", "or", "xor", "nand", "xchg", "smin", "smax", "umin", "umax",
-];
+const CLIF_OPERATIONS: [&str; 11] =
+    ["add", "sub", "and", "or", "xor", "nand", "xchg", "smin", "smax", "umin", "umax"];
 
 /// The variant of a case differs between targets, so that all of them together cover every pair.
 pub fn cases(target: Target) -> Vec<Case> {
     let mut random = Random(u64::from(target.elf_flags() + target.wave_size()));
     let mut cases = Vec::new();
-    let operations = CLIF_OPERATIONS
-        .iter()
-        .chain(&["inc_wrap", "dec_wrap"])
-        .map(|op| (op, &INTEGERS[..]));
-    for (op, types) in operations.chain(
-        ["fadd", "fsub", "fmin", "fmax"]
-            .iter()
-            .map(|op| (op, &FLOATS[..])),
-    ) {
+    let operations =
+        CLIF_OPERATIONS.iter().chain(&["inc_wrap", "dec_wrap"]).map(|op| (op, &INTEGERS[..]));
+    for (op, types) in
+        operations.chain(["fadd", "fsub", "fmin", "fmax"].iter().map(|op| (op, &FLOATS[..])))
+    {
         for ty in types.iter().flat_map(|ty| [ty; 2]) {
-            let value = if matches!(*op, "fadd" | "fsub") {
-                "T~"
-            } else {
-                "T"
-            };
-            let signature = format!(
-                "{value} i32={} i32={} -> T",
-                random.below(5),
-                random.below(5)
-            );
+            let value = if matches!(*op, "fadd" | "fsub") { "T~" } else { "T" };
+            let signature = format!("{value} i32={} i32={} -> T", random.below(5), random.below(5));
             let ((call, offset), ty) = (
-                located(
-                    &format!("%gpu_atomic_{op}"),
-                    &signature,
-                    ty,
-                    random.below(640),
-                ),
+                located(&format!("%gpu_atomic_{op}"), &signature, ty, random.below(640)),
                 Type::parse(ty),
             );
             cases.push(updating(call, &ty, offset, |call, item, old| {
@@ -188,11 +138,7 @@ pub fn cases(target: Target) -> Vec<Case> {
             |call: &str, signature: &str| located(call, signature, name, random.below(640));
         for endian in ["little", "big"] {
             let swap = |value: u128| {
-                if endian == "big" {
-                    value.swap_bytes() >> (128 - ty.lane_bits())
-                } else {
-                    value
-                }
+                if endian == "big" { value.swap_bytes() >> (128 - ty.lane_bits()) } else { value }
             };
             let swapped = |mut case: Case| {
                 if endian == "big" {
@@ -214,14 +160,9 @@ pub fn cases(target: Target) -> Vec<Case> {
             let (call, offset) = at(&format!("atomic_load.{name} {endian} $0"), "-> T");
             cases.push(swapped(updating(call, &ty, offset, |_, _, old| old)));
             let (call, offset) = at(&format!("atomic_store {endian} $1, $0"), "T");
-            cases.push(updating(call, &ty, offset, |call, item, _| {
-                swap(call.arg(1, item))
-            }));
+            cases.push(updating(call, &ty, offset, |call, item, _| swap(call.arg(1, item))));
             let intrinsic = ("%gpu_atomic_cas".into(), "T T i32=3 i32=3 -> T");
-            let forms = [
-                (format!("atomic_cas {endian} $0, $1, $2"), "T T -> T"),
-                intrinsic,
-            ];
+            let forms = [(format!("atomic_cas {endian} $0, $1, $2"), "T T -> T"), intrinsic];
             for (form, signature) in forms.iter().take(if endian == "big" { 1 } else { 2 }) {
                 let (call, offset) = at(form, signature);
                 let memory = call.memory.clone();
@@ -230,11 +171,7 @@ pub fn cases(target: Target) -> Vec<Case> {
                         ^ (item as u128 & 2)
                 });
                 cases.push(swapped(updating(call, &ty, offset, |call, item, old| {
-                    if swap(old) == call.arg(1, item) {
-                        swap(call.arg(2, item))
-                    } else {
-                        old
-                    }
+                    if swap(old) == call.arg(1, item) { swap(call.arg(2, item)) } else { old }
                 })));
             }
         }
@@ -246,11 +183,7 @@ pub fn cases(target: Target) -> Vec<Case> {
         ] {
             let (call, offset) = at(form, signature);
             cases.push(updating(call, &ty, offset, |call, item, old| {
-                if call.results.is_empty() {
-                    call.arg(1, item)
-                } else {
-                    old
-                }
+                if call.results.is_empty() { call.arg(1, item) } else { old }
             }));
         }
     }

@@ -16,21 +16,11 @@ fn bytes_as_floats(target: Target, structured: bool) -> (u32, u32) {
     const COMPONENTS_IN_ORDER: u32 = 0o7654;
     if !target.has(Feature::UnifiedBufferFormat) {
         let (data, number) = (10, 2);
-        return (
-            data | number << 4,
-            COMPONENTS_IN_ORDER | number << 12 | data << 15,
-        );
+        return (data | number << 4, COMPONENTS_IN_ORDER | number << 12 | data << 15);
     }
-    let (format, level) = if target.has(Feature::CompactBufferFormats) {
-        (44, 0)
-    } else {
-        (58, 1)
-    };
+    let (format, level) = if target.has(Feature::CompactBufferFormats) { (44, 0) } else { (58, 1) };
     let bounds = if structured { 1 } else { 3 };
-    (
-        format,
-        COMPONENTS_IN_ORDER | format << 12 | level << 24 | bounds << 28,
-    )
+    (format, COMPONENTS_IN_ORDER | format << 12 | level << 24 | bounds << 28)
 }
 
 struct Buffer {
@@ -42,11 +32,7 @@ impl Buffer {
     /// A call in which work-item `n` reaches record `n`. In `signature`, `R` is the resource and `@`
     /// the index and offsets.
     fn call(&self, name: &str, signature: &str, ty: &str, scalar_offset: &str) -> Call {
-        let (kind, place) = if self.structured {
-            ("struct", "i32 i32=0")
-        } else {
-            ("raw", "i32")
-        };
+        let (kind, place) = if self.structured { ("struct", "i32 i32=0") } else { ("raw", "i32") };
         let position = |mark| signature.split(' ').position(|word| word == mark).unwrap();
         let spelled = signature
             .replace('R', "i32x4")
@@ -63,10 +49,7 @@ impl Buffer {
             records as u32,
             bytes_as_floats(self.target, self.structured).1,
         ]);
-        Call {
-            memory: memory_of(ty),
-            ..call
-        }
+        Call { memory: memory_of(ty), ..call }
     }
 
     fn case(
@@ -76,23 +59,13 @@ impl Buffer {
         ty: &str,
         change: impl Fn(&Call, usize, u128) -> u128,
     ) -> Case {
-        updating(
-            self.call(name, signature, ty, "i32=0"),
-            &Type::parse(ty),
-            record,
-            change,
-        )
+        updating(self.call(name, signature, ty, "i32=0"), &Type::parse(ty), record, change)
     }
 
     fn plain(&self, cases: &mut Vec<Case>) {
-        for (ty, policy) in [
-            ("i8", 0),
-            ("f16", 1),
-            ("i32", 2),
-            ("f32x2", 3),
-            ("i32x3", 0),
-            ("i32x4", i32::MIN),
-        ] {
+        for (ty, policy) in
+            [("i8", 0), ("f16", 1), ("i32", 2), ("f32x2", 3), ("i32x3", 0), ("i32x4", i32::MIN)]
+        {
             let x3 = if ty.ends_with("x3") { "_x3" } else { "" };
             cases.push(self.case(
                 &format!("buffer_load{x3}"),
@@ -114,10 +87,7 @@ impl Buffer {
             .call("buffer_load", "R @ i32=0 -> T", "i32", "i32")
             .with(last, |item| item as u128 % 3 * 4);
         cases.push(updating(
-            Call {
-                active: 0x7fff_ffff_fff5,
-                ..load
-            },
+            Call { active: 0x7fff_ffff_fff5, ..load },
             &ty,
             offset,
             |_, _, old| old,
@@ -126,10 +96,7 @@ impl Buffer {
             .call("buffer_store", "T R @ i32=0", "i32", "i32")
             .with(last + 1, |item| item as u128 % 3 * 4);
         cases.push(updating(
-            Call {
-                active: 0xffff_ffff_7ffe,
-                ..store
-            },
+            Call { active: 0xffff_ffff_7ffe, ..store },
             &ty,
             offset,
             |call, item, _| call.arg(0, item),
@@ -143,17 +110,10 @@ impl Buffer {
                 .into_iter()
                 .flat_map(|(lane, format)| (1..=4).map(move |lanes| (lane, format, lanes)))
             {
-                let (ty, x3) = (
-                    format!("{lane}x{lanes}"),
-                    if lanes == 3 { "_x3" } else { "" },
-                );
+                let (ty, x3) = (format!("{lane}x{lanes}"), if lanes == 3 { "_x3" } else { "" });
                 let (name, bits) = (|verb| pattern.replace('*', verb) + x3, format.bits());
-                let load = self.call(
-                    &name("load"),
-                    &format!("R @ {operand}i32=0 -> T"),
-                    &ty,
-                    "i32=0",
-                );
+                let load =
+                    self.call(&name("load"), &format!("R @ {operand}i32=0 -> T"), &ty, "i32=0");
                 cases.push(load.gives(|call, item| {
                     record(item).map_or(0, |at| {
                         join(
@@ -165,12 +125,8 @@ impl Buffer {
                     })
                 }));
                 let bytes = |item: usize| join(8, (0..lanes).map(|at| (3 * item + at) as u128));
-                let store = self.call(
-                    &name("store"),
-                    &format!("T R @ {operand}i32=0"),
-                    &ty,
-                    "i32=0",
-                );
+                let store =
+                    self.call(&name("store"), &format!("T R @ {operand}i32=0"), &ty, "i32=0");
                 let store = store.with(0, |item| {
                     join(
                         bits,
@@ -178,12 +134,10 @@ impl Buffer {
                             .map(|at| format.encode(field(bytes(item), 8, at) as f64)),
                     )
                 });
-                let mut case = updating(
-                    store,
-                    &Type::parse(&format!("i8x{lanes}")),
-                    record,
-                    |_, item, _| bytes(item),
-                );
+                let mut case =
+                    updating(store, &Type::parse(&format!("i8x{lanes}")), record, |_, item, _| {
+                        bytes(item)
+                    });
                 // What a store puts in the components that it lacks differs between generations.
                 case.unspecified = (0..RECORDS)
                     .flat_map(|item| item * STRIDE + lanes..item * STRIDE + 4)
@@ -203,20 +157,15 @@ impl Buffer {
             ("fadd", "f16x2"),
             ("fadd", "bf16x2"),
         ];
-        let floats = ["fadd", "fmin", "fmax"]
-            .into_iter()
-            .flat_map(|op| [(op, "f32"), (op, "f64")]);
+        let floats = ["fadd", "fmin", "fmax"].into_iter().flat_map(|op| [(op, "f32"), (op, "f64")]);
         for (op, ty) in integer
             .into_iter()
             .flat_map(|op| [(op, "i32"), (op, "i64")])
             .chain(others)
             .chain(floats)
         {
-            let signature = if op.starts_with('f') {
-                "T~ R @ i32=0 -> T"
-            } else {
-                "T R @ i32=0 -> T"
-            };
+            let signature =
+                if op.starts_with('f') { "T~ R @ i32=0 -> T" } else { "T R @ i32=0 -> T" };
             cases.push(self.case(
                 &format!("buffer_atomic_{op}"),
                 signature,
@@ -231,11 +180,7 @@ impl Buffer {
                 value_of(&memory[item * STRIDE..][..ty.bytes()]) ^ (item as u128 & 1)
             });
             cases.push(updating(call, &ty, record, |call, item, old| {
-                if old == call.arg(1, item) {
-                    call.arg(0, item)
-                } else {
-                    old
-                }
+                if old == call.arg(1, item) { call.arg(0, item) } else { old }
             }));
         }
     }
@@ -247,13 +192,9 @@ fn record(item: usize) -> Option<usize> {
 
 /// The first 32 work-items each move the dword at 8 bytes into their record, to LDS from byte 520.
 fn into_lds(call: Call) -> Case {
-    let mut case = Call {
-        place: Place::Lds,
-        active: u32::MAX.into(),
-        memory: memory_of("i32"),
-        ..call
-    }
-    .gives(|_, _| 0);
+    let mut case =
+        Call { place: Place::Lds, active: u32::MAX.into(), memory: memory_of("i32"), ..call }
+            .gives(|_, _| 0);
     for item in 0..32 {
         case.expected.memory[520 + 4 * item..][..4]
             .copy_from_slice(&case.call.memory[item * STRIDE + 8..][..4]);
@@ -281,25 +222,13 @@ pub fn cases(target: Target) -> Vec<Case> {
                 .with(0, |item| (item * STRIDE) as u128),
         ));
     }
-    for (ty, offset) in [
-        ("i8", "i32=5"),
-        ("i32", "i32=8"),
-        ("i32x2", "i32"),
-        ("i32x4", "i32=32"),
-    ] {
+    for (ty, offset) in [("i8", "i32=5"), ("i32", "i32=8"), ("i32x2", "i32"), ("i32x4", "i32=32")] {
         let mut call = Call {
             memory: memory_of("i32"),
-            ..Call::new(
-                "%amdgcn_s_buffer_load",
-                &format!("i32x4 {offset} i32=0 -> {ty}"),
-            )
+            ..Call::new("%amdgcn_s_buffer_load", &format!("i32x4 {offset} i32=0 -> {ty}"))
         };
         call.args[0].1 = Source::Resource([0, MEMORY as u32, bytes_as_floats(target, false).1]);
-        call = if offset == "i32" {
-            call.with(1, |item| item as u128 / 8 * 8)
-        } else {
-            call
-        };
+        call = if offset == "i32" { call.with(1, |item| item as u128 / 8 * 8) } else { call };
         cases.push(
             call.gives(|call, item| value_of(&call.memory[call.arg(1, item) as usize..][..16])),
         );
@@ -313,9 +242,7 @@ pub fn cases(target: Target) -> Vec<Case> {
         };
         let mut case = call.gives(|call, _| value_of(&call.memory[16..20]));
         case.expected.memory[16..20].copy_from_slice(
-            &(value_of(&case.call.memory[16..20]) as i32)
-                .wrapping_add(step)
-                .to_le_bytes(),
+            &(value_of(&case.call.memory[16..20]) as i32).wrapping_add(step).to_le_bytes(),
         );
         cases.push(case);
     }

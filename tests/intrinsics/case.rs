@@ -33,10 +33,7 @@ pub struct Type {
 impl Type {
     pub fn parse(text: &str) -> Self {
         let (lane, lanes) = text.split_once('x').unwrap_or((text, "1"));
-        Self {
-            lane: lane.into(),
-            lanes: lanes.parse().unwrap(),
-        }
+        Self { lane: lane.into(), lanes: lanes.parse().unwrap() }
     }
 
     pub fn float(&self) -> Option<Float> {
@@ -118,17 +115,11 @@ pub struct Outcome {
 
 pub fn bytes_of(ty: &Type, values: impl IntoIterator<Item = u128>) -> Vec<u8> {
     let size = ty.bytes();
-    values
-        .into_iter()
-        .flat_map(|value| value.to_le_bytes().into_iter().take(size))
-        .collect()
+    values.into_iter().flat_map(|value| value.to_le_bytes().into_iter().take(size)).collect()
 }
 
 pub fn value_of(bytes: &[u8]) -> u128 {
-    bytes
-        .iter()
-        .rev()
-        .fold(0, |value, &byte| value << 8 | u128::from(byte))
+    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
 }
 
 fn generate(random: &mut Random, ty: &Type, suffix: &str) -> u128 {
@@ -172,10 +163,8 @@ impl Call {
             };
             (ty, source)
         });
-        let (args, results) = (
-            args.collect(),
-            results.split_whitespace().map(Type::parse).collect(),
-        );
+        let (args, results) =
+            (args.collect(), results.split_whitespace().map(Type::parse).collect());
         let (name, memory) = (name.into(), Vec::new());
         Self {
             name,
@@ -213,13 +202,7 @@ impl Call {
     /// Expects what `define` gives for each active work-item. A second result is the upper 64 bits.
     pub fn gives(self, mut define: impl FnMut(&Self, usize) -> u128) -> Case {
         let values: Vec<_> = (0..self.count)
-            .map(|item| {
-                if self.is_active(item) {
-                    define(&self, item)
-                } else {
-                    0
-                }
-            })
+            .map(|item| if self.is_active(item) { define(&self, item) } else { 0 })
             .collect();
         let bits = if self.results.len() > 1 { 64 } else { 128 };
         let column =
@@ -228,23 +211,13 @@ impl Call {
             results: self.results.iter().zip(0..).map(column).collect(),
             memory: self.memory.clone(),
         };
-        Case {
-            call: self,
-            expected,
-            ulps: 0.0,
-            is_defined: |_| true,
-            unspecified: Vec::new(),
-        }
+        Case { call: self, expected, ulps: 0.0, is_defined: |_| true, unspecified: Vec::new() }
     }
 
     /// Expects a function of each work-item's own arguments.
     pub fn maps(self, define: impl Fn(&[u128]) -> u128) -> Case {
         self.gives(|call, item| {
-            define(
-                &(0..call.args.len())
-                    .map(|index| call.arg(index, item))
-                    .collect::<Vec<_>>(),
-            )
+            define(&(0..call.args.len()).map(|index| call.arg(index, item)).collect::<Vec<_>>())
         })
     }
 }
@@ -258,11 +231,7 @@ impl fmt::Display for Call {
                 _ => write!(f, "{ty} ")?,
             }
         }
-        write!(
-            f,
-            ") by {} {:?} {:#x} {}",
-            self.block, self.place, self.active, self.attributes
-        )
+        write!(f, ") by {} {:?} {:#x} {}", self.block, self.place, self.active, self.attributes)
     }
 }
 
@@ -295,18 +264,12 @@ impl Case {
 
     pub fn judge(&self, outcome: &Outcome) -> Result<(), String> {
         let call = &self.call;
-        for ((ty, wanted), got) in call
-            .results
-            .iter()
-            .zip(&self.expected.results)
-            .zip(&outcome.results)
+        for ((ty, wanted), got) in
+            call.results.iter().zip(&self.expected.results).zip(&outcome.results)
         {
             let size = ty.lane_bits() as usize / 8;
-            for (at, (wanted, got)) in wanted
-                .chunks(size)
-                .map(value_of)
-                .zip(got.chunks(size).map(value_of))
-                .enumerate()
+            for (at, (wanted, got)) in
+                wanted.chunks(size).map(value_of).zip(got.chunks(size).map(value_of)).enumerate()
             {
                 let (item, lane) = (at * size / ty.bytes(), at % (ty.bytes() / size));
                 let close = |format: Float| {

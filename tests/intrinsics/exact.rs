@@ -52,10 +52,7 @@ impl Mul for Exact {
 
     fn mul(self, other: Self) -> Self {
         let high = self.0 * other.0;
-        sum(
-            high,
-            self.0.mul_add(other.0, -high) + (self.0 * other.1 + self.1 * other.0),
-        )
+        sum(high, self.0.mul_add(other.0, -high) + (self.0 * other.1 + self.1 * other.0))
     }
 }
 
@@ -79,11 +76,7 @@ fn series(first: Exact, ratio: impl Fn(f64) -> Exact) -> Exact {
 }
 
 pub fn expm1(x: Exact) -> Exact {
-    if x.0.abs() < 0.5 {
-        series(x, |n| x / exact(n + 1.0))
-    } else {
-        exp(x) - ONE
-    }
+    if x.0.abs() < 0.5 { series(x, |n| x / exact(n + 1.0)) } else { exp(x) - ONE }
 }
 
 pub fn exp(x: Exact) -> Exact {
@@ -98,11 +91,7 @@ pub fn exp2(x: f64) -> Exact {
 /// One Newton step from the host's result.
 pub fn log1p(x: Exact) -> Exact {
     let guess = exact(x.0.ln_1p());
-    if x.0.abs() > 0.5 {
-        log(x + ONE)
-    } else {
-        guess + (x - expm1(guess)) / (x + ONE)
-    }
+    if x.0.abs() > 0.5 { log(x + ONE) } else { guess + (x - expm1(guess)) / (x + ONE) }
 }
 
 pub fn log(x: Exact) -> Exact {
@@ -122,19 +111,11 @@ pub fn tanh(x: f64) -> Exact {
 
 pub fn sqrt(x: Exact) -> Exact {
     let root = exact(x.0.sqrt());
-    if x.0 == 0.0 {
-        x
-    } else {
-        root + (x - root * root) / (root + root)
-    }
+    if x.0 == 0.0 { x } else { root + (x - root * root) / (root + root) }
 }
 
 pub fn rsqrt(x: f64) -> Exact {
-    let scale = if x < 1.0 {
-        2f64.powi(100)
-    } else {
-        2f64.powi(-100)
-    };
+    let scale = if x < 1.0 { 2f64.powi(100) } else { 2f64.powi(-100) };
     exact(scale) / sqrt(exact(x * scale * scale))
 }
 
@@ -173,11 +154,7 @@ static INVERSE_PI: LazyLock<Vec<bool>> = LazyLock::new(|| {
     for (factor, base, sign) in [(16, 5, 1), (4, 239, -1)] {
         let mut power = divide(whole(factor), base);
         for n in 0..320 {
-            pi = add(
-                pi,
-                divide(power, 2 * n + 1),
-                if n % 2 == 0 { sign } else { -sign },
-            );
+            pi = add(pi, divide(power, 2 * n + 1), if n % 2 == 0 { sign } else { -sign });
             power = divide(power, base * base);
         }
     }
@@ -204,9 +181,7 @@ pub fn sin(x: f64, quarters: u32) -> Exact {
             |at: i32| u128::from(usize::try_from(exponent + at).is_ok_and(|at| INVERSE_PI[at]));
         let window = |range: std::ops::Range<i32>| range.fold(0, |bits, at| bits << 1 | bit(at));
         let low = significand * window(128..192);
-        let turns = significand
-            .wrapping_mul(window(0..128))
-            .wrapping_add(low >> 64);
+        let turns = significand.wrapping_mul(window(0..128)).wrapping_add(low >> 64);
         quadrant = (turns.wrapping_add(1 << 125) >> 126) as u32;
         let rest = (turns << 2) as i128 >> 2;
         let fraction = sum(

@@ -35,16 +35,11 @@ fn division_of(
     let second = divisor.map_or(ty.into(), |constant| format!("{ty}={constant}"));
     let mut call = Call::of_size(name, &format!("{ty} {second} -> {ty}"), count);
     if divisor.is_none() {
-        call = call.with(1, |_| {
-            random_integer(&mut random, bits).clamp(1, mask(bits) - 1)
-        });
+        call = call.with(1, |_| random_integer(&mut random, bits).clamp(1, mask(bits) - 1));
     }
     let divisors = call.clone();
     call.with(0, |item| {
-        let (n, d) = (
-            random_integer(&mut random, dividend_bits),
-            divisors.arg(1, item),
-        );
+        let (n, d) = (random_integer(&mut random, dividend_bits), divisors.arg(1, item));
         let near = (n - n % d).wrapping_sub(random.below(2));
         if item % 2 == 0 || divisor == Some(-1) {
             n | u128::from(divisor == Some(-1))
@@ -78,10 +73,7 @@ fn divisions(cases: &mut Vec<Case>) {
                     .filter(|_| bits > 8)
                     .map(|&constant| division(&plain, ty, Some(constant), bits).maps(define)),
             );
-            for known in [20, 22, 24, 32, 40]
-                .into_iter()
-                .filter(|&known| known < bits)
-            {
+            for known in [20, 22, 24, 32, 40].into_iter().filter(|&known| known < bits) {
                 let masked = format!("iconst.{ty} {}; band $0, $2; {op} $3, $1", mask(known));
                 cases.extend(
                     [None, Some(10)]
@@ -103,24 +95,15 @@ fn divisions(cases: &mut Vec<Case>) {
             }
         }
         let extended = format!("sextend.i64 $0; sextend.i64 $1; {op} $2, $3");
-        let call = Call::of_size(&extended, "i32 i32 -> i64", COUNT).with(1, |item| {
-            random_integer(&mut Random(item as u64), 32).max(1)
-        });
+        let call = Call::of_size(&extended, "i32 i32 -> i64", COUNT)
+            .with(1, |item| random_integer(&mut Random(item as u64), 32).max(1));
         cases.push(call.maps(|a| {
-            divide(
-                op,
-                64,
-                signed(a[0], 32) as u128 & mask(64),
-                signed(a[1], 32) as u128 & mask(64),
-            )
+            divide(op, 64, signed(a[0], 32) as u128 & mask(64), signed(a[1], 32) as u128 & mask(64))
         }));
         let vector = Call::new(&format!("%gpu_{op}"), "i16x4 i16x4 -> i16x4")
             .with(1, |item| join(16, [1, 77, 0xfff0, 3 + item as u128]));
         cases.push(vector.maps(|a| {
-            join(
-                16,
-                (0..4).map(|at| divide(op, 16, field(a[0], 16, at), field(a[1], 16, at))),
-            )
+            join(16, (0..4).map(|at| divide(op, 16, field(a[0], 16, at), field(a[1], 16, at))))
         }));
     }
 }
@@ -135,29 +118,16 @@ fn arithmetic(cases: &mut Vec<Case>, ty: &str, format: Float) {
             COUNT,
         );
         cases.push(call.maps(|args| {
-            format.encode(define(
-                &args
-                    .iter()
-                    .map(|&arg| format.decode(arg))
-                    .collect::<Vec<_>>(),
-            ))
+            format.encode(define(&args.iter().map(|&arg| format.decode(arg)).collect::<Vec<_>>()))
         }));
     };
     add("fdiv", 2, &|x| x[0] / x[1]);
     add("sqrt", 1, &|x| x[0].sqrt());
     add("fmin", 2, &|x| {
-        if x[0].is_nan() || x[1].is_nan() {
-            f64::NAN
-        } else {
-            extreme(x[0], x[1], false)
-        }
+        if x[0].is_nan() || x[1].is_nan() { f64::NAN } else { extreme(x[0], x[1], false) }
     });
     add("fmax", 2, &|x| {
-        if x[0].is_nan() || x[1].is_nan() {
-            f64::NAN
-        } else {
-            extreme(x[0], x[1], true)
-        }
+        if x[0].is_nan() || x[1].is_nan() { f64::NAN } else { extreme(x[0], x[1], true) }
     });
     add("floor", 1, &|x| x[0].floor());
     add("ceil", 1, &|x| x[0].ceil());
@@ -177,11 +147,7 @@ fn arithmetic(cases: &mut Vec<Case>, ty: &str, format: Float) {
         attributes: "approx_math",
         ..Call::new("fdiv $0, $1", &format!("{ty}+ {ty}+ -> {ty}"))
     };
-    cases.push(
-        approximate
-            .maps(|a| quotient(a, format.decode(a[1])))
-            .within(2.5),
-    );
+    cases.push(approximate.maps(|a| quotient(a, format.decode(a[1]))).within(2.5));
     cases.push(
         Call::new("sqrt $0", &format!("{ty} -> {ty}"))
             .with(0, |item| nearly_tied_square(format, item))
@@ -204,18 +170,10 @@ fn nearly_tied_square(format: Float, item: usize) -> u128 {
 fn conversions(cases: &mut Vec<Case>, ty: &str, format: Float) {
     for bits in [8, 16, 32, 64, 128] {
         let to_float = |op| {
-            Call::of_size(
-                &format!("fcvt_from_{op}.{ty} $0"),
-                &format!("i{bits} -> {ty}"),
-                COUNT,
-            )
+            Call::of_size(&format!("fcvt_from_{op}.{ty} $0"), &format!("i{bits} -> {ty}"), COUNT)
         };
         let to_int = |op| {
-            Call::of_size(
-                &format!("fcvt_to_{op}.i{bits} $0"),
-                &format!("{ty} -> i{bits}"),
-                COUNT,
-            )
+            Call::of_size(&format!("fcvt_to_{op}.i{bits} $0"), &format!("{ty} -> i{bits}"), COUNT)
         };
         let most = (mask(bits) / 2) as i128;
         let encode = |single: f32, double: f64| {
@@ -227,9 +185,7 @@ fn conversions(cases: &mut Vec<Case>, ty: &str, format: Float) {
             to_int("uint_sat").maps(|a| (format.decode(a[0]) as u128).min(mask(bits))),
             to_int("sint_sat").maps(|a| (format.decode(a[0]) as i128).clamp(!most, most) as u128),
         ]);
-        let limit = 2f64
-            .powi(bits as i32 - 1)
-            .min(if format == F16 { 32768.0 } else { f64::MAX });
+        let limit = 2f64.powi(bits as i32 - 1).min(if format == F16 { 32768.0 } else { f64::MAX });
         let in_range = |item| {
             format.encode(if item == 0 {
                 -limit
@@ -237,11 +193,7 @@ fn conversions(cases: &mut Vec<Case>, ty: &str, format: Float) {
                 Random(item as u64).unit().powi(9) * limit * 0.99
             })
         };
-        cases.push(
-            to_int("sint")
-                .with(0, in_range)
-                .maps(|a| format.decode(a[0]) as i128 as u128),
-        );
+        cases.push(to_int("sint").with(0, in_range).maps(|a| format.decode(a[0]) as i128 as u128));
     }
 }
 
@@ -253,11 +205,7 @@ pub fn cases(target: Target) -> Vec<Case> {
         conversions(&mut cases, ty, format);
     }
     let flush = |x: f64| {
-        if x.abs() < f32::MIN_POSITIVE.into() {
-            0f64.copysign(x)
-        } else {
-            x
-        }
+        if x.abs() < f32::MIN_POSITIVE.into() { 0f64.copysign(x) } else { x }
     };
     let flushing = |name, signature| Call {
         attributes: "denormals=flush",
@@ -275,16 +223,12 @@ pub fn cases(target: Target) -> Vec<Case> {
 
 #[test]
 #[ignore = "slow"]
-fn divisions_and_roots_on_a_million_inputs() {
+fn exhaustive_divisions_and_roots() {
     const MILLION: usize = 1 << 20;
     let check = |case: Case| {
-        let code = kernel::compile(
-            &case.call,
-            Target::parse("gfx942").unwrap(),
-            OptLevel::Speed,
-        )
-        .unwrap()
-        .unwrap();
+        let code = kernel::compile(&case.call, Target::parse("gfx942").unwrap(), OptLevel::Speed)
+            .unwrap()
+            .unwrap();
         let verdict = case.judge(&kernel::run(&case.call, &code, "probe").unwrap());
         assert_eq!(verdict, Ok(()), "{}", case.call);
     };
@@ -294,11 +238,7 @@ fn divisions_and_roots_on_a_million_inputs() {
     }
     for (ty, format) in [("f16", F16), ("f32", F32), ("f64", F64)] {
         let call = |name, operands: usize| {
-            Call::of_size(
-                name,
-                &format!("{} -> {ty}", format!("{ty} ").repeat(operands)),
-                MILLION,
-            )
+            Call::of_size(name, &format!("{} -> {ty}", format!("{ty} ").repeat(operands)), MILLION)
         };
         check(
             call("fdiv $0, $1", 2)

@@ -43,10 +43,9 @@ impl Body {
                 let lds = self.value("symbol_value.i32 gv0");
                 (self.value(format_args!("call fn3({lds})")), offset.into())
             }
-            Place::Private => (
-                self.value("stack_addr.i64 ss0"),
-                self.with_constant("band", offset, "i64", 15),
-            ),
+            Place::Private => {
+                (self.value("stack_addr.i64 ss0"), self.with_constant("band", offset, "i64", 15))
+            }
             Place::Mixed => {
                 let [global, lds, private] = [Place::Global, Place::Lds, Place::Private]
                     .map(|place| self.address(place, offset));
@@ -66,24 +65,14 @@ impl Body {
 }
 
 fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items
-        .into_iter()
-        .map(|item| item.to_string())
-        .collect::<Vec<_>>()
-        .join(", ")
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 fn source(call: &Call) -> String {
     let parameters = 1 + call.args.len() + call.results.len();
-    let mut b = Body {
-        text: String::new(),
-        values: parameters,
-    };
+    let mut b = Body { text: String::new(), values: parameters };
     b.line(format_args!("; amdgpu: lds %memory size={MEMORY} align=16"));
-    b.line(format_args!(
-        "function %probe({}) {{",
-        list(vec!["i64"; parameters])
-    ));
+    b.line(format_args!("function %probe({}) {{", list(vec!["i64"; parameters])));
     b.line(format_args!(
         "; amdgpu: kernel workgroup_size={},1,1 buffers={} {}",
         call.block,
@@ -112,10 +101,7 @@ fn source(call: &Call) -> String {
     let item = b.value(format_args!("uextend.i64 {item}"));
     let staging = (call.place != Place::Global).then(|| {
         let offset = b.with_constant("imul", &item, "i64", 16);
-        let (global, local) = (
-            b.address(Place::Global, &offset),
-            b.address(call.place, &offset),
-        );
+        let (global, local) = (b.address(Place::Global, &offset), b.address(call.place, &offset));
         b.copy(&global, &local);
         b.line("call fn2()");
         (global, local)
@@ -169,10 +155,8 @@ fn source(call: &Call) -> String {
     if !call.name.starts_with('%') {
         // Each step but the last gives one more argument.
         for step in call.name.split("; ") {
-            instruction = args
-                .iter()
-                .enumerate()
-                .fold(step.into(), |text: String, (index, arg)| {
+            instruction =
+                args.iter().enumerate().fold(step.into(), |text: String, (index, arg)| {
                     text.replace(&format!("${index}"), arg)
                 });
             if !call.name.ends_with(step) {
@@ -180,9 +164,8 @@ fn source(call: &Call) -> String {
             }
         }
     }
-    let results: Vec<_> = (0..call.results.len())
-        .map(|index| format!("v{}", b.values + index))
-        .collect();
+    let results: Vec<_> =
+        (0..call.results.len()).map(|index| format!("v{}", b.values + index)).collect();
     b.values += results.len();
     b.line(format_args!(
         "{} {} {instruction}",
@@ -236,43 +219,24 @@ pub fn run(call: &Call, code: &[u8], kernel: &str) -> Result<Outcome, String> {
     let mut device = Device::new();
     let mut module = device.load(CodeObject::parse(code).unwrap()).unwrap();
     let mut upload = |bytes: &[u8]| {
-        (
-            device
-                .upload(if bytes.is_empty() { &[0] } else { bytes })
-                .unwrap(),
-            bytes.len(),
-        )
+        (device.upload(if bytes.is_empty() { &[0] } else { bytes }).unwrap(), bytes.len())
     };
     let mut buffers = vec![upload(&call.memory)];
-    buffers.extend(call.args.iter().map(|(_, source)| {
-        upload(if let Source::Lanes(bytes) = source {
-            bytes
-        } else {
-            &[]
-        })
-    }));
     buffers.extend(
-        call.results
+        call.args
             .iter()
-            .map(|ty| upload(&vec![0; ty.bytes() * call.count])),
+            .map(|(_, source)| upload(if let Source::Lanes(bytes) = source { bytes } else { &[] })),
     );
-    let arguments: Vec<_> = buffers
-        .iter()
-        .flat_map(|(address, _)| address.to_le_bytes())
-        .collect();
+    buffers.extend(call.results.iter().map(|ty| upload(&vec![0; ty.bytes() * call.count])));
+    let arguments: Vec<_> = buffers.iter().flat_map(|(address, _)| address.to_le_bytes()).collect();
     let launch = Launch::new(
         kernel,
         [(call.count / call.block) as u32, 1, 1],
         [call.block as u32, 1, 1],
         &arguments,
     );
-    let options = wavelift_emu::Options {
-        seed: code.len() as u64,
-        ..Default::default()
-    };
-    device
-        .launch(&mut module, &launch, options)
-        .map_err(|error| error.to_string())?;
+    let options = wavelift_emu::Options { seed: code.len() as u64, ..Default::default() };
+    device.launch(&mut module, &launch, options).map_err(|error| error.to_string())?;
     let read = |&(address, size): &(u64, usize)| device.read(address, size).unwrap().to_vec();
     Ok(Outcome {
         results: buffers[1 + call.args.len()..].iter().map(read).collect(),

@@ -24,9 +24,7 @@ fn peers(call: &Call, item: usize, size: usize) -> impl Iterator<Item = usize> +
 }
 
 fn ballot(call: &Call, item: usize, wave: usize) -> u128 {
-    peers(call, item, wave)
-        .map(|other| call.arg(0, other) << (other % wave))
-        .sum()
+    peers(call, item, wave).map(|other| call.arg(0, other) << (other % wave)).sum()
 }
 
 /// The first argument over `range`, summed as a balanced tree whose leaves are those up to `last`.
@@ -44,25 +42,14 @@ fn tree(
     let middle = range.start + range.len() / 2;
     let halves =
         [range.start..middle, middle..range.end].map(|half| tree(call, op, ty, half, last));
-    halves
-        .into_iter()
-        .flatten()
-        .reduce(|a, b| combine(op, ty, a, b))
+    halves.into_iter().flatten().reduce(|a, b| combine(op, ty, a, b))
 }
 
 fn collectives(cases: &mut Vec<Case>, target: Target) {
-    let (wave, mut random) = (
-        target.wave_size() as usize,
-        Random(target.elf_flags().into()),
-    );
-    for op in [
-        "add", "smin", "smax", "umin", "umax", "and", "or", "xor", "fadd", "fmin", "fmax",
-    ] {
-        let types: &[&str] = if op.starts_with('f') {
-            &["f16", "f32", "f64"]
-        } else {
-            &["i8", "i16", "i32", "i64"]
-        };
+    let (wave, mut random) = (target.wave_size() as usize, Random(target.elf_flags().into()));
+    for op in ["add", "smin", "smax", "umin", "umax", "and", "or", "xor", "fadd", "fmin", "fmax"] {
+        let types: &[&str] =
+            if op.starts_with('f') { &["f16", "f32", "f64"] } else { &["i8", "i16", "i32", "i64"] };
         // Sums of these are inexact, so they show the order, except in halves.
         let signature = |ty: &str| {
             format!(
@@ -100,25 +87,15 @@ fn collectives(cases: &mut Vec<Case>, target: Target) {
             let (ty, block) = (random.pick(types), random.pick(&[24, 64, 100, 192]));
             let call = Call {
                 block,
-                ..Call::of_size(
-                    &format!("%gpu_workgroup_{extent}_{op}"),
-                    &signature(ty),
-                    block,
-                )
+                ..Call::of_size(&format!("%gpu_workgroup_{extent}_{op}"), &signature(ty), block)
             };
             cases.push(call.gives(|call, item| {
-                let waves = (0..block)
-                    .step_by(wave)
-                    .filter_map(|first| total(call, item, first));
-                waves
-                    .reduce(|a, b| combine(op, &call.results[0], a, b))
-                    .unwrap()
+                let waves = (0..block).step_by(wave).filter_map(|first| total(call, item, first));
+                waves.reduce(|a, b| combine(op, &call.results[0], a, b)).unwrap()
             }));
         }
-        let (name, ty) = (
-            op.trim_start_matches('s'),
-            if op.starts_with('f') { "f32~" } else { "i32" },
-        );
+        let (name, ty) =
+            (op.trim_start_matches('s'), if op.starts_with('f') { "f32~" } else { "i32" });
         let call = Call {
             active: random.pick(&MASKS),
             ..Call::new(
@@ -171,51 +148,36 @@ fn dpp(cases: &mut Vec<Case>, wave: usize) {
             "%amdgcn_update_dpp",
             &format!("{ty} {ty} i32={pattern} i32={rows} i32={banks} bool={zero} -> {ty}"),
         );
-        cases.push(
-            Call {
-                active: MASKS[index % 2 * 4],
-                ..call
-            }
-            .gives(|call, item| {
-                let (lane, old) = (item % wave, call.arg(0, item));
-                let source = dpp_source(pattern, lane)
-                    .map(|source| item - lane + source)
-                    .filter(|&source| call.is_active(source));
-                let is_written = rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 != 0;
-                source
-                    .map(|source| call.arg(1, source))
-                    .or((zero == 1).then_some(0))
-                    .filter(|_| is_written)
-                    .unwrap_or(old)
-            }),
-        );
+        cases.push(Call { active: MASKS[index % 2 * 4], ..call }.gives(|call, item| {
+            let (lane, old) = (item % wave, call.arg(0, item));
+            let source = dpp_source(pattern, lane)
+                .map(|source| item - lane + source)
+                .filter(|&source| call.is_active(source));
+            let is_written = rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 != 0;
+            source
+                .map(|source| call.arg(1, source))
+                .or((zero == 1).then_some(0))
+                .filter(|_| is_written)
+                .unwrap_or(old)
+        }));
     }
     cases.push(
         Call::new("%amdgcn_mov_dpp", "i32 i32=320 i32=15 i32=15 bool=1 -> i32")
             .gives(|call, item| call.arg(0, item ^ 15)),
     );
     let lanes = 0o1073_2265;
-    cases.push(
-        Call::new("%amdgcn_mov_dpp8", &format!("i32 i32={lanes} -> i32")).gives(|call, item| {
-            call.arg(0, item / 8 * 8 + field(lanes, 3, item as u128 % 8) as usize)
-        }),
-    );
+    cases.push(Call::new("%amdgcn_mov_dpp8", &format!("i32 i32={lanes} -> i32")).gives(
+        |call, item| call.arg(0, item / 8 * 8 + field(lanes, 3, item as u128 % 8) as usize),
+    ));
 }
 
 fn permutations(cases: &mut Vec<Case>, target: Target) {
     let wave = target.wave_size() as usize;
     let call = |name: &str, signature: &str| Call::new(&format!("%amdgcn_{name}"), signature);
-    let span = if target.has(Feature::BpermuteHalfWave) {
-        32
-    } else {
-        wave
-    };
+    let span = if target.has(Feature::BpermuteHalfWave) { 32 } else { wave };
     for name in ["ds_bpermute", "ds_bpermute_fi_b32"] {
         cases.push(call(name, "i32%256 i32 -> i32").gives(|call, item| {
-            call.arg(
-                1,
-                item / span * span + call.arg(0, item) as usize / 4 % span,
-            )
+            call.arg(1, item / span * span + call.arg(0, item) as usize / 4 % span)
         }));
     }
     cases.push(
@@ -224,66 +186,45 @@ fn permutations(cases: &mut Vec<Case>, target: Target) {
             .gives(|call, item| call.arg(1, item ^ 21)),
     );
     cases.push(
-        call(
-            "ds_swizzle",
-            &format!("i32 i32={} -> i32", 0x1e | 1 << 5 | 12 << 10),
-        )
-        .gives(|call, item| call.arg(0, (item | 1) ^ 12)),
+        call("ds_swizzle", &format!("i32 i32={} -> i32", 0x1e | 1 << 5 | 12 << 10))
+            .gives(|call, item| call.arg(0, (item | 1) ^ 12)),
     );
     for (name, other_row) in [("permlane16", 0), ("permlanex16", 16)] {
         let table: u128 = 0x0f3a_55c1_7b2e_9408;
         let fixed = call(
             name,
-            &format!(
-                "i64 i64 i32={} i32={} bool=0 bool=0 -> i64",
-                table & mask(32),
-                table >> 32
-            ),
+            &format!("i64 i64 i32={} i32={} bool=0 bool=0 -> i64", table & mask(32), table >> 32),
         );
         let read = |call: &Call, item: usize, column: u128| {
             Some(((item / 16 * 16) ^ other_row) + column as usize)
                 .filter(|&source| call.is_active(source))
                 .map(|source| call.arg(1, source))
         };
+        cases.push(Call { active: MASKS[4], ..fixed }.gives(|call, item| {
+            read(call, item, field(table, 4, item as u128 % 16)).unwrap_or(call.arg(0, item))
+        }));
+        let variable = call(&format!("{name}_var"), "i32 i32 i32%16 bool=0 bool=1 -> i32");
         cases.push(
-            Call {
-                active: MASKS[4],
-                ..fixed
-            }
-            .gives(|call, item| {
-                read(call, item, field(table, 4, item as u128 % 16)).unwrap_or(call.arg(0, item))
-            }),
-        );
-        let variable = call(
-            &format!("{name}_var"),
-            "i32 i32 i32%16 bool=0 bool=1 -> i32",
-        );
-        cases.push(
-            Call {
-                active: MASKS[4],
-                ..variable
-            }
-            .gives(|call, item| read(call, item, call.arg(2, item)).unwrap_or(0)),
+            Call { active: MASKS[4], ..variable }
+                .gives(|call, item| read(call, item, call.arg(2, item)).unwrap_or(0)),
         );
     }
     cases
         .push(call("permlane64", "i32 -> i32").gives(|call, item| call.arg(0, item ^ (wave - 32))));
     for size in [16, 32] {
         cases.push(
-            call(
-                &format!("permlane{size}_swap"),
-                "i32 i32 bool=0 bool=0 -> i32 i32",
-            )
-            .gives(|call, item| {
-                join(
-                    64,
-                    if item & size == 0 {
-                        [call.arg(0, item), call.arg(0, item ^ size)]
-                    } else {
-                        [call.arg(1, item ^ size), call.arg(1, item)]
-                    },
-                )
-            }),
+            call(&format!("permlane{size}_swap"), "i32 i32 bool=0 bool=0 -> i32 i32").gives(
+                |call, item| {
+                    join(
+                        64,
+                        if item & size == 0 {
+                            [call.arg(0, item), call.arg(0, item ^ size)]
+                        } else {
+                            [call.arg(1, item ^ size), call.arg(1, item)]
+                        },
+                    )
+                },
+            ),
         );
     }
 }
@@ -293,10 +234,7 @@ pub fn cases(target: Target) -> Vec<Case> {
     for (active, ty) in MASKS.into_iter().zip(["i32", "i64", "i16", "i32x4", "f32"]) {
         let call = |name, signature: &str| Call {
             active,
-            ..Call::new(
-                name,
-                &signature.replace('T', ty).replace('M', &format!("i{wave}")),
-            )
+            ..Call::new(name, &signature.replace('T', ty).replace('M', &format!("i{wave}")))
         };
         let shuffle = call("%gpu_wave_shuffle", "T i32 -> T");
         let some_peer = |item| {
@@ -329,13 +267,11 @@ pub fn cases(target: Target) -> Vec<Case> {
             call("%amdgcn_writelane", "T i32 T -> T")
                 .with(0, |_| 0x1234)
                 .with(1, |item| (last_peer(item) % wave) as u128)
-                .gives(|call, item| {
-                    if item == last_peer(item) {
-                        0x1234
-                    } else {
-                        call.arg(2, item)
-                    }
-                }),
+                .gives(
+                    |call, item| {
+                        if item == last_peer(item) { 0x1234 } else { call.arg(2, item) }
+                    },
+                ),
         ]);
     }
     let below = |call: &Call, lanes: usize| {
@@ -358,11 +294,8 @@ pub fn cases(target: Target) -> Vec<Case> {
         Call::new("%amdgcn_workitem_id_x", "-> i32").gives(|_, item| item as u128),
         Call::new("%amdgcn_wave_id", "-> i32").gives(|_, item| (item / wave) as u128),
         // The mode register's denormal field, in which everything is kept.
-        Call::new(
-            "%amdgcn_s_getreg",
-            &format!("i32={} -> i32", 1 | 4 << 6 | 3 << 11),
-        )
-        .gives(|_, _| 15),
+        Call::new("%amdgcn_s_getreg", &format!("i32={} -> i32", 1 | 4 << 6 | 3 << 11))
+            .gives(|_, _| 15),
     ]);
     dpp(&mut cases, wave);
     permutations(&mut cases, target);

@@ -15,10 +15,7 @@ fn single(bits: u128) -> f64 {
 
 fn differences(a: u128, b: u128, bits: u32, skip_zeros: bool) -> u128 {
     let pairs = (0..32 / u128::from(bits)).map(|at| (field(a, bits, at), field(b, bits, at)));
-    pairs
-        .filter(|&(_, b)| !skip_zeros || b != 0)
-        .map(|(a, b)| a.abs_diff(b))
-        .sum()
+    pairs.filter(|&(_, b)| !skip_zeros || b != 0).map(|(a, b)| a.abs_diff(b)).sum()
 }
 
 fn quad_differences(a: &[u128], bits: u32, skip_zeros: bool) -> u128 {
@@ -30,21 +27,13 @@ fn quad_differences(a: &[u128], bits: u32, skip_zeros: bool) -> u128 {
 
 fn integer_dot([a, b, c]: [u128; 3], bits: u32, signs: [bool; 3], clamp: u128) -> u128 {
     let read = |value, bits, is_signed| {
-        if is_signed {
-            signed(value, bits)
-        } else {
-            (value & mask(bits)) as i128
-        }
+        if is_signed { signed(value, bits) } else { (value & mask(bits)) as i128 }
     };
     let product =
         |at| read(field(a, bits, at), bits, signs[0]) * read(field(b, bits, at), bits, signs[1]);
     let sum = (0..32 / u128::from(bits)).map(product).sum::<i128>() + read(c, 32, signs[2]);
     let least = if signs[2] { i32::MIN.into() } else { 0 };
-    (if clamp != 0 {
-        sum.clamp(least, least + i128::from(u32::MAX))
-    } else {
-        sum
-    }) as u128
+    (if clamp != 0 { sum.clamp(least, least + i128::from(u32::MAX)) } else { sum }) as u128
 }
 
 fn float_dot(a: &[u128], [left, right, sum]: [Float; 3]) -> u128 {
@@ -127,11 +116,7 @@ fn frexp(x: f64) -> (f64, i32) {
     if x == 0.0 || !x.is_finite() {
         return (x, 0);
     }
-    let (scaled, bias) = if x.is_normal() {
-        (x, 1022)
-    } else {
-        (x * 2f64.powi(64), 1086)
-    };
+    let (scaled, bias) = if x.is_normal() { (x, 1022) } else { (x * 2f64.powi(64), 1086) };
     (
         f64::from_bits(scaled.to_bits() & !(0x7ff << 52) | 1022 << 52),
         (scaled.to_bits() >> 52 & 0x7ff) as i32 - bias,
@@ -140,14 +125,10 @@ fn frexp(x: f64) -> (f64, i32) {
 
 fn is_in_class(format: Float, bits: u128, classes: u128) -> u128 {
     let x = format.decode(bits);
-    let size = [
-        x != 0.0,
-        x.abs() >= 2f64.powi(1 - format.bias),
-        x.is_infinite(),
-    ]
-    .into_iter()
-    .filter(|&holds| holds)
-    .count();
+    let size = [x != 0.0, x.abs() >= 2f64.powi(1 - format.bias), x.is_infinite()]
+        .into_iter()
+        .filter(|&holds| holds)
+        .count();
     let class = match x.is_nan() {
         true => (bits >> (format.fraction - 1) & 1) as usize,
         false if x.is_sign_negative() => 5 - size,
@@ -158,11 +139,7 @@ fn is_in_class(format: Float, bits: u128, classes: u128) -> u128 {
 
 /// The lesser or greater, ignoring NaN, with -0 below +0.
 pub fn extreme(a: f64, b: f64, greater: bool) -> f64 {
-    if a.is_nan() || !b.is_nan() && a.total_cmp(&b).is_lt() == greater {
-        b
-    } else {
-        a
-    }
+    if a.is_nan() || !b.is_nan() && a.total_cmp(&b).is_lt() == greater { b } else { a }
 }
 
 /// Applies `define` to each lane of arguments and a result that all have the lanes of `ty`.
@@ -170,15 +147,10 @@ pub fn on_floats(name: &str, signature: &str, ty: &str, define: impl Fn(&[f64]) 
     let call = Call::new(name, &signature.replace('T', ty));
     let (ty, format) = (Type::parse(ty), Type::parse(ty).float().unwrap());
     let lane = |args: &[u128], at| {
-        args.iter()
-            .map(|&arg| format.decode(field(arg, format.bits(), at)))
-            .collect::<Vec<_>>()
+        args.iter().map(|&arg| format.decode(field(arg, format.bits(), at))).collect::<Vec<_>>()
     };
     call.maps(|args| {
-        join(
-            format.bits(),
-            (0..ty.lanes.into()).map(|at| format.encode(define(&lane(args, at)))),
-        )
+        join(format.bits(), (0..ty.lanes.into()).map(|at| format.encode(define(&lane(args, at)))))
     })
 }
 
@@ -192,11 +164,7 @@ fn of_each_format(cases: &mut Vec<Case>) {
                 1.0
             })
         };
-        let exponent = if format == F16 {
-            "T+ -> i16"
-        } else {
-            "T+ -> i32"
-        };
+        let exponent = if format == F16 { "T+ -> i16" } else { "T+ -> i32" };
         let scaled = |a: &[u128]| {
             format.decode(a[0])
                 * 2f64.powi(a[1] as i32 / 2)
@@ -250,9 +218,7 @@ fn of_each_format(cases: &mut Vec<Case>) {
     }
     for ty in ["f16", "f32", "f64", "f16x4", "f32x2"] {
         cases.extend([
-            on_floats("%gpu_minnum", "T T -> T", ty, |x| {
-                extreme(x[0], x[1], false)
-            }),
+            on_floats("%gpu_minnum", "T T -> T", ty, |x| extreme(x[0], x[1], false)),
             on_floats("%gpu_maxnum", "T T -> T", ty, |x| extreme(x[0], x[1], true)),
             on_floats("%gpu_canonicalize", "T -> T", ty, |x| x[0]),
             on_floats("%gpu_exp", "T+ -> T", ty, |x| x[0].exp()).within(3.0),
@@ -276,33 +242,20 @@ fn of_tiny_formats(cases: &mut Vec<Case>, target: Target) {
     for name in ["fp8", "bf8", "fp4"] {
         let (tiny, bits) = (format(name), format(name).bits());
         let call = |pattern: &str, signature: &str| {
-            Call::new(
-                &format!("%amdgcn_{}", pattern.replace('*', name)),
-                signature,
-            )
+            Call::new(&format!("%amdgcn_{}", pattern.replace('*', name)), signature)
         };
         let widen = |packed, at| tiny.decode(field(packed, bits, at));
-        let (pair, part, choose) = if bits == 8 {
-            ("i16x2", 1, "bool=1")
-        } else {
-            ("i32", 2, "i32=2")
-        };
+        let (pair, part, choose) =
+            if bits == 8 { ("i16x2", 1, "bool=1") } else { ("i32", 2, "i32=2") };
         for (wide_name, wide) in [("f32", F32), ("f16", F16), ("bf16", BF16)] {
             let widening = call(
                 &format!("cvt_scalef32_pk_{wide_name}_*"),
                 &format!("i32 f32=4 {choose} -> {wide_name}x2"),
             );
             cases.push(widening.with(0, codes(tiny)).maps(|a| {
-                join(
-                    wide.bits(),
-                    (0..2).map(|at| wide.encode(4.0 * widen(a[0], 2 * part + at))),
-                )
+                join(wide.bits(), (0..2).map(|at| wide.encode(4.0 * widen(a[0], 2 * part + at))))
             }));
-            let sources = if wide == F32 {
-                "f32~ f32~".into()
-            } else {
-                format!("{wide_name}x2~")
-            };
+            let sources = if wide == F32 { "f32~ f32~".into() } else { format!("{wide_name}x2~") };
             cases.push(
                 call(
                     &format!("cvt_scalef32_pk_*_{wide_name}"),
@@ -326,12 +279,9 @@ fn of_tiny_formats(cases: &mut Vec<Case>, target: Target) {
                 call("cvt_f32_*", &format!("i32 i32={byte} -> f32"))
                     .with(0, codes(tiny))
                     .maps(|a| F32.encode(widen(a[0], byte))),
-                call(
-                    "cvt_scalef32_f32_*",
-                    &format!("i32 f32=2 i32={byte} -> f32"),
-                )
-                .with(0, codes(tiny))
-                .maps(|a| F32.encode(2.0 * widen(a[0], byte))),
+                call("cvt_scalef32_f32_*", &format!("i32 f32=2 i32={byte} -> f32"))
+                    .with(0, codes(tiny))
+                    .maps(|a| F32.encode(2.0 * widen(a[0], byte))),
                 call("cvt_sr_*_f32", &format!("f32+ i32=0 i32 i32={byte} -> i32"))
                     .maps(|a| insert(a[2], 8, byte, towards_zero(tiny, single(a[0])))),
             ]);
@@ -342,12 +292,7 @@ fn of_tiny_formats(cases: &mut Vec<Case>, target: Target) {
                     .with(0, codes(tiny))
                     .maps(|a| join(32, (0..2).map(|at| F32.encode(widen(a[0], 2 * half + at))))),
                 call("cvt_pk_*_f32", &format!("f32+ f32~ i32 bool={half} -> i32")).maps(|a| {
-                    insert(
-                        a[2],
-                        16,
-                        half,
-                        join(8, a[..2].iter().map(|&x| tiny.encode(single(x)))),
-                    )
+                    insert(a[2], 16, half, join(8, a[..2].iter().map(|&x| tiny.encode(single(x)))))
                 }),
             ]);
         }

@@ -19,11 +19,7 @@ fn spell(ty: &Type) -> String {
         "ptr1" | "ptr3" | "ptr4" => return format!("ptr addrspace({})", &ty.lane[3..]),
         lane => lane,
     };
-    if ty.lanes == 1 {
-        lane.into()
-    } else {
-        format!("<{} x {lane}>", ty.lanes)
-    }
+    if ty.lanes == 1 { lane.into() } else { format!("<{} x {lane}>", ty.lanes) }
 }
 
 fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
@@ -36,10 +32,7 @@ fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
         "define amdgpu_kernel void @{name}({}) \"amdgpu-flat-work-group-size\"=\"64,64\" {{\n",
         parameters.join(", ")
     );
-    writeln!(
-        f,
-        "%item = call i32 @llvm.amdgcn.workitem.id.x()\n%wide = zext i32 %item to i64"
-    )?;
+    writeln!(f, "%item = call i32 @llvm.amdgcn.workitem.id.x()\n%wide = zext i32 %item to i64")?;
     let element = |index: usize, bytes: usize| {
         format!("%at{index} = getelementptr [{bytes} x i8], {GLOBAL} %p{index}, i32 %item")
     };
@@ -62,20 +55,12 @@ fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
     writeln!(
         f,
         "br i1 {}, label %call, label %done\ncall:",
-        if call.active == u64::MAX {
-            "true"
-        } else {
-            "%active"
-        }
+        if call.active == u64::MAX { "true" } else { "%active" }
     )?;
     let mut args = Vec::new();
     for ((ty, source), index) in call.args.iter().zip(1..) {
         let (spelled, is_pointer) = (spell(ty), ty.lane.starts_with("ptr"));
-        let stored = if is_pointer {
-            ty.to_string()
-        } else {
-            spelled.clone()
-        };
+        let stored = if is_pointer { ty.to_string() } else { spelled.clone() };
         let mut value = format!("%a{index}");
         match source {
             Source::Constant(constant) if ty.float().is_some() => value = format!("{constant}.0"),
@@ -98,10 +83,7 @@ fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
         }
         if is_pointer {
             let base = if ty.lane == "ptr3" { "@memory" } else { "%p0" };
-            writeln!(
-                f,
-                "%q{index} = getelementptr i8, {spelled} {base}, {stored} {value}"
-            )?;
+            writeln!(f, "%q{index} = getelementptr i8, {spelled} {base}, {stored} {value}")?;
             value = format!("%q{index}");
         }
         args.push(format!("{spelled} {value}"));
@@ -116,16 +98,9 @@ fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
         "amdgcn_alignbit" => "fshr".into(),
         name => name.replace('_', "."),
     };
-    writeln!(
-        f,
-        "{binding} call {returned} @llvm.{intrinsic}({})",
-        args.join(", ")
-    )?;
+    writeln!(f, "{binding} call {returned} @llvm.{intrinsic}({})", args.join(", "))?;
     for (at, ty) in call.results.iter().enumerate() {
-        let (index, mut value) = (
-            1 + call.args.len() + at,
-            format!("{} %out{at}", results[at]),
-        );
+        let (index, mut value) = (1 + call.args.len() + at, format!("{} %out{at}", results[at]));
         if results.len() > 1 {
             writeln!(f, "%out{at} = extractvalue {returned} %both, {at}")?;
         }
@@ -133,11 +108,7 @@ fn function(call: &Call, name: &str) -> Result<String, std::fmt::Error> {
             writeln!(f, "%byte = zext {value} to i8")?;
             value = "i8 %byte".into();
         }
-        writeln!(
-            f,
-            "{}\nstore {value}, {GLOBAL} %at{index}",
-            element(index, ty.bytes())
-        )?;
+        writeln!(f, "{}\nstore {value}, {GLOBAL} %at{index}", element(index, ty.bytes()))?;
     }
     writeln!(f, "br label %done\ndone:")?;
     if call.place == Place::Lds {
@@ -170,10 +141,7 @@ fn llvm_gives_the_same_results() {
         let mut cases: Vec<_> = SUITES.iter().flat_map(|suite| suite(target)).collect();
         cases.retain(|case| {
             case.call.name.starts_with("%amdgcn_")
-                && !matches!(
-                    kernel::compile(&case.call, target, OptLevel::None),
-                    Ok(None)
-                )
+                && !matches!(kernel::compile(&case.call, target, OptLevel::None), Ok(None))
         });
         cases.retain(|case| !crashes_llvm(&case.call, target));
         let memory =

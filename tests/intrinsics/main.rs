@@ -72,22 +72,14 @@ fn run_suite(suite: Suite, targets: &[Target], most: usize) {
 
         for at in (0..targets.len()).map(|step| (index + step) % targets.len()) {
             let (case, target) = (&cases[at][index], targets[at]);
-            let level = if (index / 3 + ran) % 3 == 2 {
-                OptLevel::None
-            } else {
-                OptLevel::Speed
-            };
+            let level = if (index / 3 + ran) % 3 == 2 { OptLevel::None } else { OptLevel::Speed };
             let Some(code) = kernel::compile(&case.call, target, level).transpose() else {
                 continue;
             };
             let verdict =
                 code.and_then(|code| case.judge(&kernel::run(&case.call, &code, "probe")?));
             failures.extend(verdict.err().map(|why| {
-                format!(
-                    "{} on {target}/{} at {level:?}: {why}",
-                    case.call,
-                    target.wave_size()
-                )
+                format!("{} on {target}/{} at {level:?}: {why}", case.call, target.wave_size())
             }));
             ran += 1;
             if ran == most {
@@ -96,12 +88,7 @@ fn run_suite(suite: Suite, targets: &[Target], most: usize) {
         }
         assert!(ran > 0, "no target has {}", first.call);
     }
-    assert!(
-        failures.is_empty(),
-        "{} failures:\n{}",
-        failures.len(),
-        failures.join("\n")
-    );
+    assert!(failures.is_empty(), "{} failures:\n{}", failures.len(), failures.join("\n"));
 }
 
 macro_rules! suites {
@@ -111,7 +98,7 @@ macro_rules! suites {
             run_suite($suite::cases, &some_targets(), 1);
         })*
 
-        mod on_every_target {
+        mod exhaustive {
             $(#[test]
             #[ignore = "slow"]
             fn $suite() {
@@ -127,11 +114,7 @@ suites!(lanewise lanes matrix buffers atomics expansions);
 fn every_intrinsic_has_a_case() {
     let cases = SUITES.iter().flat_map(|suite| suite(targets()[0]));
     let mut tested: BTreeSet<_> = cases.map(|case| case.call.name).collect();
-    tested.extend(
-        accuracy::FUNCTIONS
-            .iter()
-            .map(|function| format!("%gpu_{}", function.name)),
-    );
+    tested.extend(accuracy::FUNCTIONS.iter().map(|function| format!("%gpu_{}", function.name)));
     // Every buffer case makes its resource with this.
     tested.insert("%amdgcn_make_buffer_rsrc".into());
     let filetests = Path::new(env!("CARGO_MANIFEST_DIR")).join("filetests/intrinsics");
@@ -153,8 +136,5 @@ fn manual_is_current() {
     if std::env::var_os("WAVELIFT_BLESS").is_some() {
         std::fs::write(&path, &reference).unwrap();
     }
-    assert!(
-        std::fs::read_to_string(path).unwrap() == reference,
-        "run again with WAVELIFT_BLESS=1"
-    );
+    assert!(std::fs::read_to_string(path).unwrap() == reference, "run again with WAVELIFT_BLESS=1");
 }

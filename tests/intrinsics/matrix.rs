@@ -17,23 +17,16 @@ struct Operand {
 impl Operand {
     fn new(name: &str, items: usize, target: Target, random: &mut Random, unsigned: bool) -> Self {
         let format = Float::named(name, target.processor().to_string() == "gfx942");
-        let bits = format.map_or_else(
-            || name.trim_start_matches(['i', 'u']).parse().unwrap(),
-            Float::bits,
-        ) as usize;
+        let bits = format
+            .map_or_else(|| name.trim_start_matches(['i', 'u']).parse().unwrap(), Float::bits)
+            as usize;
         let mut element = || {
-            if unsigned {
-                random.below(16)
-            } else {
-                random.below(7) - 3
-            }
+            if unsigned { random.below(16) } else { random.below(7) - 3 }
         };
         Self {
             format,
             bits,
-            lanes: (0..LANES)
-                .map(|_| (0..items).map(|_| element()).collect())
-                .collect(),
+            lanes: (0..LANES).map(|_| (0..items).map(|_| element()).collect()).collect(),
         }
     }
 
@@ -41,10 +34,7 @@ impl Operand {
     fn ty(&self, name: &str, carrier: &str) -> String {
         let bits = (self.lanes[0].len() * self.bits).max(32);
         match self.bits {
-            ..16 => format!(
-                "{carrier}x{}",
-                (bits / carrier[1..].parse::<usize>().unwrap()).max(1)
-            ),
+            ..16 => format!("{carrier}x{}", (bits / carrier[1..].parse::<usize>().unwrap()).max(1)),
             _ => format!("{}x{}", name.trim_start_matches('x'), self.lanes[0].len()),
         }
     }
@@ -54,11 +44,9 @@ impl Operand {
         let mut bytes = vec![0; size * LANES];
         for (lane, items) in self.lanes.iter().enumerate() {
             for (at, &item) in items.iter().enumerate() {
-                let code = self
-                    .format
-                    .map_or(item as u128 & mask(self.bits as u32), |format| {
-                        format.encode(item.into())
-                    });
+                let code = self.format.map_or(item as u128 & mask(self.bits as u32), |format| {
+                    format.encode(item.into())
+                });
                 let placed = (code << (at * self.bits % 8)).to_le_bytes();
                 (0..self.bits.div_ceil(8)).for_each(|byte| {
                     bytes[lane * size + at * self.bits / 8 + byte] |= placed[byte]
@@ -110,11 +98,7 @@ impl Shape {
             "xf32" => 2,
             _ => 4,
         };
-        if self.family == "mfma" {
-            (64 * per_lane / (self.size * self.depth)).max(1)
-        } else {
-            1
-        }
+        if self.family == "mfma" { (64 * per_lane / (self.size * self.depth)).max(1) } else { 1 }
     }
 
     /// The lane and item that hold element (`i`, `j`) of the result in block `block`.
@@ -137,17 +121,9 @@ impl Shape {
 
 fn case(name: &str, target: Target) -> Case {
     let (shape, mut random) = (Shape::parse(name), Random(name.len() as u64));
-    let (size, blocks, is_rdna) = (
-        shape.size,
-        shape.blocks(name),
-        shape.family.contains("wmma"),
-    );
+    let (size, blocks, is_rdna) = (shape.size, shape.blocks(name), shape.family.contains("wmma"));
     let is_sparse = shape.family.starts_with('s');
-    let wave = if is_rdna {
-        target.wave_size() as usize
-    } else {
-        64
-    };
+    let wave = if is_rdna { target.wave_size() as usize } else { 64 };
     let replicated = shape.family == "wmma" && target.has(Feature::WmmaReplicatedInputs);
     let is_nibbles = shape.sources[0] == "iu4";
     // How many lanes share each row of A or column of B. No lane holds less than a dword of A.
@@ -170,53 +146,29 @@ fn case(name: &str, target: Target) -> Case {
         false,
     );
     // A sparse A may then fill only half of the lanes, while B spreads over them all.
-    let b_items = if is_sparse {
-        shape.depth * size / wave
-    } else {
-        items
-    };
+    let b_items = if is_sparse { shape.depth * size / wave } else { items };
     let mut b = Operand::new(&shape.sources[1], b_items, target, &mut random, has_signs);
     // GFX11 gives each 16-bit result a dword, of which these calls use the high half.
     let is_narrow = shape.family == "wmma" && shape.sum.ends_with("16");
     let spread = if is_narrow && replicated { 2 } else { 1 };
-    let mut c = Operand::new(
-        &shape.sum,
-        size * size * blocks / wave * spread,
-        target,
-        &mut random,
-        false,
-    );
+    let mut c =
+        Operand::new(&shape.sum, size * size * blocks / wave * spread, target, &mut random, false);
     for lane in (0..LANES).filter(|_| replicated) {
         let original = lane / wave * wave + lane % 16;
         (a.lanes[lane], b.lanes[lane]) = (a.lanes[original].clone(), b.lanes[original].clone());
     }
     let pairs = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
-    let positions: Vec<Vec<usize>> = (0..LANES)
-        .map(|_| (0..items / 4).flat_map(|_| random.pick(&pairs)).collect())
-        .collect();
+    let positions: Vec<Vec<usize>> =
+        (0..LANES).map(|_| (0..items / 4).flat_map(|_| random.pick(&pairs)).collect()).collect();
 
     // LLVM's older intrinsics spell `bf16` as `i16`, and eight bytes as one `i64`.
     let is_gfx950 = !is_rdna && a.bits * a.lanes[0].len() == 128;
-    let carrier = if shape.family == "mfma" && a.bits * items == 64 {
-        "i64"
-    } else {
-        "i32"
-    };
+    let carrier = if shape.family == "mfma" && a.bits * items == 64 { "i64" } else { "i32" };
     let spell = |operand: &Operand, name: &str| {
-        operand.ty(
-            if name == "bf16" && !is_gfx950 {
-                "i16"
-            } else {
-                name
-            },
-            carrier,
-        )
+        operand.ty(if name == "bf16" && !is_gfx950 { "i16" } else { name }, carrier)
     };
-    let [a_type, b_type, c_type] = [
-        spell(&a, &shape.sources[0]),
-        spell(&b, &shape.sources[1]),
-        spell(&c, &shape.sum),
-    ];
+    let [a_type, b_type, c_type] =
+        [spell(&a, &shape.sources[0]), spell(&b, &shape.sources[1]), spell(&c, &shape.sum)];
     let sources = if has_signs {
         format!("bool=1 {a_type} bool=0 {b_type}")
     } else {
@@ -247,16 +199,12 @@ fn case(name: &str, target: Target) -> Case {
     }
     if is_sparse {
         call = call.with(slots.next().unwrap(), |lane| {
-            positions[lane]
-                .iter()
-                .rev()
-                .fold(0, |bits, &position| bits << 2 | position as u128)
+            positions[lane].iter().rev().fold(0, |bits, &position| bits << 2 | position as u128)
         });
     }
 
-    for (first, block) in (0..LANES)
-        .step_by(wave)
-        .flat_map(|first| (0..blocks).map(move |block| (first, block)))
+    for (first, block) in
+        (0..LANES).step_by(wave).flat_map(|first| (0..blocks).map(move |block| (first, block)))
     {
         for (i, j) in (0..size * size).map(|at| (at / size, at % size)) {
             let (lane, item) = shape.place(target, block, i, j);
@@ -264,11 +212,7 @@ fn case(name: &str, target: Target) -> Case {
                 (0..groups).flat_map(|group| (0..a.lanes[0].len()).map(move |at| (group, at)))
             {
                 let start = first + size * (block + blocks * group);
-                let along = if is_sparse {
-                    at / 2 * 4 + positions[start + i][at]
-                } else {
-                    at
-                };
+                let along = if is_sparse { at / 2 * 4 + positions[start + i][at] } else { at };
                 // gfx950's deeper sparse products split each lane's B into two runs of K.
                 let k = group * items + along;
                 let (b_start, along) = if is_sparse && is_gfx950 {
@@ -286,11 +230,8 @@ fn case(name: &str, target: Target) -> Case {
     }
     let mut case = call.gives(|_, _| 0);
     case.expected.results[0] = c.bytes();
-    case.is_defined = if spread == 2 && !name.ends_with("tied") {
-        |lane| lane % 2 == 1
-    } else {
-        |_| true
-    };
+    case.is_defined =
+        if spread == 2 && !name.ends_with("tied") { |lane| lane % 2 == 1 } else { |_| true };
     case
 }
 
@@ -300,9 +241,7 @@ pub fn cases(target: Target) -> Vec<Case> {
         .filter_map(|name| name.strip_prefix("amdgcn_"));
     names
         .filter(|name| {
-            ["mfma_", "smfmac_", "wmma_", "swmmac_"]
-                .iter()
-                .any(|family| name.starts_with(family))
+            ["mfma_", "smfmac_", "wmma_", "swmmac_"].iter().any(|family| name.starts_with(family))
         })
         .map(|name| case(name, target))
         .collect()

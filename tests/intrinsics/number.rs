@@ -13,12 +13,7 @@ pub fn random_integer(random: &mut Random, bits: u32) -> u128 {
         1 => (1u128 << shift).wrapping_add(random.below(3)) - 1,
         _ => any >> shift,
     };
-    mask(bits)
-        & if random.below(4) == 0 {
-            magnitude.wrapping_neg()
-        } else {
-            magnitude
-        }
+    mask(bits) & if random.below(4) == 0 { magnitude.wrapping_neg() } else { magnitude }
 }
 
 /// A float of any class but signalling NaN.
@@ -34,11 +29,7 @@ pub fn random_float(random: &mut Random, format: Float) -> u128 {
         3 | 4 => u128::from(random.bits()) & mask(format.bits()),
         _ => format.encode(random.unit() * 2f64.powi(random.pick(&[0, 2, 9, 24, 40]))),
     };
-    let bits = if format.decode(bits).is_nan() {
-        format.encode(f64::NAN)
-    } else {
-        bits
-    };
+    let bits = if format.decode(bits).is_nan() { format.encode(f64::NAN) } else { bits };
     bits ^ random.below(2u128) << (format.bits() - 1)
 }
 
@@ -62,10 +53,7 @@ pub fn insert(value: u128, bits: u32, index: u128, piece: u128) -> u128 {
 
 /// Pieces of `bits` bits side by side, lowest first.
 pub fn join(bits: u32, pieces: impl IntoIterator<Item = u128>) -> u128 {
-    pieces
-        .into_iter()
-        .zip(0..)
-        .fold(0, |whole, (piece, index)| insert(whole, bits, index, piece))
+    pieces.into_iter().zip(0..).fold(0, |whole, (piece, index)| insert(whole, bits, index, piece))
 }
 
 /// A binary floating-point format.
@@ -83,19 +71,12 @@ pub const F64: Float = Float::new(11, 52);
 
 impl Float {
     const fn new(exponent: u32, fraction: u32) -> Self {
-        Self {
-            exponent,
-            fraction,
-            bias: (1 << (exponent - 1)) - 1,
-        }
+        Self { exponent, fraction, bias: (1 << (exponent - 1)) - 1 }
     }
 
     /// gfx942's 8-bit formats have a bias one higher than OCP's.
     pub fn named(name: &str, gfx942: bool) -> Option<Self> {
-        let biased = |format: Self| Self {
-            bias: format.bias + i32::from(gfx942),
-            ..format
-        };
+        let biased = |format: Self| Self { bias: format.bias + i32::from(gfx942), ..format };
         Some(match name {
             "f16" => F16,
             "bf16" => BF16,
@@ -125,11 +106,7 @@ impl Float {
                     bits & mask(self.fraction) | u128::from(exponent != 0) << self.fraction;
                 let magnitude = significand as f64
                     * 2f64.powi(exponent.max(1) - self.bias - self.fraction as i32);
-                if bits >> (self.bits() - 1) & 1 != 0 {
-                    -magnitude
-                } else {
-                    magnitude
-                }
+                if bits >> (self.bits() - 1) & 1 != 0 { -magnitude } else { magnitude }
             }
         }
     }
@@ -156,9 +133,7 @@ impl Float {
             BF16 => bf16::from_f64(rounded()).to_bits().into(),
             _ => {
                 let rounded = rounded();
-                (0..1 << self.bits())
-                    .find(|&code| self.decode(code) == rounded)
-                    .expect("in range")
+                (0..1 << self.bits()).find(|&code| self.decode(code) == rounded).expect("in range")
             }
         }
     }

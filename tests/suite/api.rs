@@ -15,10 +15,7 @@ fn gfx1100() -> Target {
 }
 
 fn bytes(module: &Module) -> Vec<u8> {
-    Compiler::new()
-        .compile(module, gfx1100(), &Options::default())
-        .unwrap()
-        .into_bytes()
+    Compiler::new().compile(module, gfx1100(), &Options::default()).unwrap().into_bytes()
 }
 
 /// A kernel that stores what a device function reads from a constant.
@@ -27,19 +24,12 @@ fn built_module() -> Result<Module> {
     let (mut getter, mut entry) = (module.make_signature(), module.make_signature());
     getter.returns.push(AbiParam::new(types::I32));
     entry.params.push(AbiParam::new(types::I64));
-    let (kernel, get) = (
-        module.declare_function("answer", &entry)?,
-        module.declare_function("get", &getter)?,
-    );
+    let (kernel, get) =
+        (module.declare_function("answer", &entry)?, module.declare_function("get", &getter)?);
     let table = module.declare_data("table")?;
     module.define_data(
         table,
-        Data {
-            writable: false,
-            size: 8,
-            align: 4,
-            bytes: vec![0, 0, 0, 0, 42],
-        },
+        Data { writable: false, size: 8, align: 4, bytes: vec![0, 0, 0, 0, 42] },
     )?;
 
     let body = |signature, fill: &dyn Fn(&mut FunctionBuilder, &[ir::Value])| {
@@ -58,18 +48,14 @@ fn built_module() -> Result<Module> {
     let get_body = body(getter, &|builder, _| {
         let table = module.declare_data_in_func(table, builder.func);
         let address = builder.ins().symbol_value(types::I64, table);
-        let value = builder
-            .ins()
-            .load(types::I32, MemFlagsData::trusted(), address, 4);
+        let value = builder.ins().load(types::I32, MemFlagsData::trusted(), address, 4);
         builder.ins().return_(&[value]);
     });
     let kernel_body = body(entry, &|builder, params| {
         let get = module.declare_func_in_func(get, builder.func);
         let call = builder.ins().call(get, &[]);
         let value = builder.inst_results(call)[0];
-        builder
-            .ins()
-            .store(MemFlagsData::trusted(), value, params[0], 0);
+        builder.ins().store(MemFlagsData::trusted(), value, params[0], 0);
         builder.ins().return_(&[]);
     });
     module.define_function(get, get_body)?;
@@ -80,40 +66,21 @@ fn built_module() -> Result<Module> {
 #[test]
 fn a_built_module_runs() -> Result {
     let replay = Replay {
-        buffers: vec![Buffer {
-            bytes: vec![0xff; 4],
-            ..Buffer::default()
-        }],
-        steps: vec![Step::new(
-            "answer",
-            [1; 3],
-            [1; 3],
-            vec![Value::Buffer(Some(0))],
-        )],
+        buffers: vec![Buffer { bytes: vec![0xff; 4], ..Buffer::default() }],
+        steps: vec![Step::new("answer", [1; 3], [1; 3], vec![Value::Buffer(Some(0))])],
     };
-    let outcome = replay.run(
-        CodeObject::parse(&bytes(&built_module()?))?,
-        emulator::Options::default(),
-    )?;
+    let outcome =
+        replay.run(CodeObject::parse(&bytes(&built_module()?))?, emulator::Options::default())?;
     assert_eq!(outcome.buffers[0], [42, 0, 0, 0]);
     Ok(())
 }
 
 #[test]
 fn a_printed_module_compiles_to_the_same_bytes() -> Result {
-    let kernels = corpus::kernels()?
-        .into_iter()
-        .filter(|kernel| kernel.is_for(gfx1100()));
-    for module in kernels
-        .map(|kernel| kernel.module)
-        .step_by(3)
-        .chain([built_module()?])
-    {
+    let kernels = corpus::kernels()?.into_iter().filter(|kernel| kernel.is_for(gfx1100()));
+    for module in kernels.map(|kernel| kernel.module).step_by(3).chain([built_module()?]) {
         let text = module.to_string();
-        assert!(
-            bytes(&Module::parse(&text, "printed.clif")?) == bytes(&module),
-            "{text}"
-        );
+        assert!(bytes(&Module::parse(&text, "printed.clif")?) == bytes(&module), "{text}");
     }
     Ok(())
 }
@@ -132,28 +99,14 @@ fn misuse_of_a_module_is_an_error() -> Result {
     let (kernel, function, _) = module.functions().last().unwrap();
     let function = function.clone();
     assert_eq!(
-        module
-            .define_function(kernel, function)
-            .unwrap_err()
-            .to_string(),
+        module.define_function(kernel, function).unwrap_err().to_string(),
         "in %answer: the name is defined twice"
     );
     let huge = module.declare_data("huge")?;
     let error = module
-        .define_data(
-            huge,
-            Data {
-                writable: true,
-                size: 1 << 40,
-                align: 4,
-                bytes: Vec::new(),
-            },
-        )
+        .define_data(huge, Data { writable: true, size: 1 << 40, align: 4, bytes: Vec::new() })
         .unwrap_err();
-    assert_eq!(
-        (error.kind(), error.symbol()),
-        (ErrorKind::Limit, Some("huge"))
-    );
+    assert_eq!((error.kind(), error.symbol()), (ErrorKind::Limit, Some("huge")));
     Ok(())
 }
 
@@ -195,10 +148,7 @@ fn passes_can_be_dumped_and_timed() -> Result {
     let (mut compiler, mut options) = (Compiler::new(), Options::default());
     (options.dump_after, options.time_passes) = (Pass::dumpable().collect(), true);
     compiler.compile(&built_module()?, gfx1100(), &options)?;
-    assert_eq!(
-        compiler.dumps().map(|dump| dump.pass).collect::<Vec<_>>(),
-        options.dump_after
-    );
+    assert_eq!(compiler.dumps().map(|dump| dump.pass).collect::<Vec<_>>(), options.dump_after);
     assert!(compiler.dumps().last().unwrap().text.contains("s_endpgm"));
     assert!(!compiler.pass_times().get(Pass::Allocate).is_zero());
     Ok(())
@@ -208,10 +158,8 @@ fn passes_can_be_dumped_and_timed() -> Result {
 fn the_report_says_what_limits_occupancy() -> Result {
     let kernels = corpus::kernels()?;
     let report = |name: &str, max_vgprs| -> Result<_> {
-        let (kernel, mut options) = (
-            kernels.iter().find(|kernel| kernel.name == name).unwrap(),
-            Options::default(),
-        );
+        let (kernel, mut options) =
+            (kernels.iter().find(|kernel| kernel.name == name).unwrap(), Options::default());
         options.max_vgprs = max_vgprs;
         Ok(Compiler::new()
             .compile(&kernel.module, "gfx900".parse()?, &options)?
@@ -219,11 +167,8 @@ fn the_report_says_what_limits_occupancy() -> Result {
             .next()
             .unwrap())
     };
-    let (small, large, squeezed) = (
-        report("saxpy", None)?,
-        report("sgemm_reg8x8", None)?,
-        report("sgemm_reg8x8", Some(48))?,
-    );
+    let (small, large, squeezed) =
+        (report("saxpy", None)?, report("sgemm_reg8x8", None)?, report("sgemm_reg8x8", Some(48))?);
     assert_eq!(
         (small.occupancy, small.limited_by, small.kernarg_bytes),
         (10, Limiter::Hardware, 24)

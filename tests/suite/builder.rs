@@ -17,16 +17,12 @@ fn compile(module: &Module, target: &str) -> std::result::Result<Vec<u8>, waveli
 fn kernel(build: impl FnOnce(&mut Body, Value)) -> Module {
     let mut module = Module::new();
     let attributes = KernelAttributes::default();
-    module
-        .build_kernel("k", [I64], attributes, |b, [out]| build(b, out))
-        .unwrap();
+    module.build_kernel("k", [I64], attributes, |b, [out]| build(b, out)).unwrap();
     module
 }
 
 fn called(module: &Module) -> BTreeSet<String> {
-    let imports = module
-        .functions()
-        .flat_map(|(_, function, _)| function.dfg.ext_funcs.values());
+    let imports = module.functions().flat_map(|(_, function, _)| function.dfg.ext_funcs.values());
     let name = |name: &ExternalName| name.display(None).to_string().replace('%', "");
     imports.map(|import| name(&import.name)).collect()
 }
@@ -42,10 +38,7 @@ fn intrinsics(prefixes: &[&str]) -> BTreeSet<String> {
 fn run(module: &Module, launch: Launch, words: usize) -> Result<Vec<u32>> {
     let device = Device::emulator("gfx1100".parse()?);
     let out = device.upload(&vec![0u32; words])?;
-    device
-        .compile(module)?
-        .kernel("k")?
-        .launch(launch, &[&out])?;
+    device.compile(module)?.kernel("k")?.launch(launch, &[&out])?;
     Ok(out.to_vec()?)
 }
 
@@ -112,20 +105,14 @@ fn every_portable_intrinsic_has_a_helper_that_compiles() -> Result {
             g.read_lane(x, i),
             g.read_first_lane(x),
         ];
-        let _ = [
-            g.atomic_cas(p, i, i, order, scope),
-            g.atomic_load(I32, p, order, scope),
-        ];
+        let _ = [g.atomic_cas(p, i, i, order, scope), g.atomic_load(I32, p, order, scope)];
         g.atomic_store(p, i, order, scope);
         g.volatile_store(p, x);
         g.fence(order, scope);
         g.barrier();
         g.amdgcn("rcp", &[x], &[F32]);
         for &op in Atomic::ALL {
-            let is_float = matches!(
-                op,
-                Atomic::Fadd | Atomic::Fsub | Atomic::Fmin | Atomic::Fmax
-            );
+            let is_float = matches!(op, Atomic::Fadd | Atomic::Fsub | Atomic::Fmin | Atomic::Fmax);
             g.atomic(op, p, if is_float { x } else { i }, order, scope);
         }
         for &op in Reduction::ALL {
@@ -156,9 +143,8 @@ fn product_of(name: &str, signed: bool) -> Product {
     let from_shape = &name[name.find(name.split('_').find(is_shape).unwrap()).unwrap()..];
     let (shape, sources) = from_shape.split_at(from_shape.find(['_', 'f', 'b', 'i']).unwrap());
     let shape: Vec<u32> = shape.split('x').map(|side| side.parse().unwrap()).collect();
-    let sources = sources
-        .replace("iu", if signed { "i" } else { "u" })
-        .replace("f8f6f4", "fp8_bf8");
+    let sources =
+        sources.replace("iu", if signed { "i" } else { "u" }).replace("f8f6f4", "fp8_bf8");
     let element = |part: &str| {
         Element::ALL
             .iter()
@@ -176,40 +162,26 @@ fn product_of(name: &str, signed: bool) -> Product {
 /// Each signature in the manual's reference is one that the helper for its product makes.
 #[test]
 fn every_matrix_intrinsic_has_a_helper_with_its_signature() -> Result {
-    let mut unseen = intrinsics(&[
-        "amdgcn_mfma",
-        "amdgcn_smfmac",
-        "amdgcn_wmma",
-        "amdgcn_swmmac",
-    ]);
+    let mut unseen = intrinsics(&["amdgcn_mfma", "amdgcn_smfmac", "amdgcn_wmma", "amdgcn_swmmac"]);
     let (all, mut name) = (unseen.clone(), "");
     let reference = wavelift_lower::intrinsic_reference();
     for row in reference.lines().filter(|line| line.starts_with('|')) {
-        let cells: Vec<&str> = row
-            .split('|')
-            .map(|cell| cell.trim().trim_matches('`'))
-            .collect();
+        let cells: Vec<&str> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
         name = if cells[1].is_empty() { name } else { cells[1] };
         if !all.contains(name) {
             continue;
         }
         let params = cells[2].split(['(', ')']).nth(1).unwrap().split(", ");
-        let params: Vec<&str> = params
-            .map(|param| param.split_once(": ").unwrap().1)
-            .collect();
+        let params: Vec<&str> = params.map(|param| param.split_once(": ").unwrap().1).collect();
         let ty = |spelling: &str| {
             let (lane, lanes) = spelling.split_once('x').unwrap_or((spelling, "1"));
-            let lane = [I8, I16, I64, F16, F32, F64]
-                .into_iter()
-                .find(|ty| ty.to_string() == lane);
+            let lane = [I8, I16, I64, F16, F32, F64].into_iter().find(|ty| ty.to_string() == lane);
             lane.unwrap_or(I32).by(lanes.parse().unwrap()).unwrap()
         };
         let module = kernel(|b, p| {
             let mut g = b.gpu();
             let operands = params.iter().filter(|param| !param.starts_with("const"));
-            let operands: Vec<_> = operands
-                .map(|param| g.volatile_load(ty(param), p))
-                .collect();
+            let operands: Vec<_> = operands.map(|param| g.volatile_load(ty(param), p)).collect();
             let product = product_of(name, name.len() % 2 == 0);
             match operands[..] {
                 [x, y, z] if name.contains("mfma") => g.mfma(product, x, y, z),
@@ -221,18 +193,10 @@ fn every_matrix_intrinsic_has_a_helper_with_its_signature() -> Result {
         });
         assert!(called(&module).contains(name), "{name}: {module}");
         let dfg = &module.functions().next().unwrap().1.dfg;
-        let made = dfg
-            .signatures
-            .values()
-            .last()
-            .unwrap()
-            .params
-            .iter()
-            .map(|param| param.value_type);
+        let made =
+            dfg.signatures.values().last().unwrap().params.iter().map(|param| param.value_type);
         assert!(
-            made.eq(params
-                .iter()
-                .map(|param| ty(param.trim_start_matches("const ")))),
+            made.eq(params.iter().map(|param| ty(param.trim_start_matches("const ")))),
             "{row}: {module}"
         );
         unseen.remove(name);
@@ -244,32 +208,18 @@ fn every_matrix_intrinsic_has_a_helper_with_its_signature() -> Result {
 #[test]
 fn a_matrix_product_runs_and_its_flags_reach_their_operands() -> Result {
     // Every byte of `a` is 0xff and of `b` 0xfe, so each sum is 16 equal terms.
-    for (a, b, term) in [
-        (Element::I8, Element::U8, -254),
-        (Element::U8, Element::I8, -510),
-    ] {
+    for (a, b, term) in [(Element::I8, Element::U8, -254), (Element::U8, Element::I8, -510)] {
         let module = kernel(|builder, out| {
             let [x, y, zeros] =
                 [(0xffff_ffff, 4), (0xfefe_fefe, 4), (0, 8)].map(|(bits, lanes)| {
                     let word = builder.ins().iconst(I32, bits);
                     builder.ins().splat(I32.by(lanes).unwrap(), word)
                 });
-            let sums = builder.gpu().wmma(
-                Product {
-                    b,
-                    ..Product::new([16; 3], a)
-                },
-                x,
-                y,
-                zeros,
-            );
+            let sums = builder.gpu().wmma(Product { b, ..Product::new([16; 3], a) }, x, y, zeros);
             let lane = builder.gpu().lane_id();
             builder.gpu().store_element(sums, out, lane);
         });
-        assert_eq!(
-            run(&module, Launch::covering(32, 32), 256)?,
-            [(16 * term) as u32; 256]
-        );
+        assert_eq!(run(&module, Launch::covering(32, 32), 256)?, [(16 * term) as u32; 256]);
         let error = compile(&module, "gfx942").unwrap_err();
         assert!(error.to_string().contains("gfx1100"), "{error}");
     }
@@ -291,8 +241,7 @@ fn each_axis_and_query_gives_its_own_value() -> Result {
         });
         for (index, value) in (0..).zip(values.concat()) {
             let place = b.ins().iadd_imm_u(out, 4 * index);
-            b.gpu()
-                .atomic(Atomic::Umax, place, value, Order::Relaxed, Scope::Device);
+            b.gpu().atomic(Atomic::Umax, place, value, Order::Relaxed, Scope::Device);
         }
     });
     let largest = run(&module, Launch::new([2, 3, 5], [8, 6, 4]), 15)?;
@@ -304,22 +253,8 @@ fn each_axis_and_query_gives_its_own_value() -> Result {
 fn loops_branches_calls_and_data_compute_what_they_say() -> Result {
     let mut module = Module::new();
     let bytes = [3u32, 100].map(u32::to_le_bytes).concat();
-    let table = module.add_data(
-        "table",
-        Data {
-            writable: false,
-            size: 8,
-            align: 4,
-            bytes,
-        },
-    )?;
-    let tile = module.add_lds(
-        "tile",
-        Lds {
-            size: Some(32),
-            align: 4,
-        },
-    )?;
+    let table = module.add_data("table", Data { writable: false, size: 8, align: 4, bytes })?;
+    let tile = module.add_lds("tile", Lds { size: Some(32), align: 4 })?;
     let weigh = module.build_function(
         "weigh",
         &[I32][..],
@@ -343,21 +278,14 @@ fn loops_branches_calls_and_data_compute_what_they_say() -> Result {
             let after = b.ins().iadd(before, weight);
             b.def_var(sum, after);
         });
-        let (tile, sum, wide) = (
-            b.address_of(tile),
-            b.use_var(sum),
-            b.ins().uextend(I64, item),
-        );
+        let (tile, sum, wide) = (b.address_of(tile), b.use_var(sum), b.ins().uextend(I64, item));
         b.gpu().store_element(sum, tile, wide);
         b.gpu().barrier();
         let mirror = b.ins().bxor_imm_u(item, 7);
         let theirs = b.gpu().load_element(I32, tile, mirror);
         b.gpu().store_element(theirs, out, item);
     })?;
-    assert_eq!(
-        run(&module, Launch::covering(8, 8), 8)?,
-        [0, 0, 100, 4, 100, 102, 104, 100]
-    );
+    assert_eq!(run(&module, Launch::covering(8, 8), 8)?, [0, 0, 100, 4, 100, 102, 104, 100]);
     let printed = Module::parse(&module.to_string(), "printed.clif")?;
     assert!(compile(&module, "gfx942")? == compile(&printed, "gfx942")?);
     Ok(())
@@ -376,13 +304,7 @@ fn a_plain_function_builder_has_the_helpers_too() -> Result {
     (0..100).for_each(|_| b.gpu().barrier());
     b.ins().trap(TrapCode::unwrap_user(1));
     b.finalize(target.frontend_config());
-    assert_eq!(
-        (
-            function.dfg.ext_funcs.len(),
-            target.frontend_config().pointer_type()
-        ),
-        (1, I64)
-    );
+    assert_eq!((function.dfg.ext_funcs.len(), target.frontend_config().pointer_type()), (1, I64));
     module.define_kernel(id, function, KernelAttributes::default())?;
     assert!(compile(&module, "gfx900")?.starts_with(b"\x7fELF"));
     Ok(())
@@ -392,10 +314,7 @@ fn a_plain_function_builder_has_the_helpers_too() -> Result {
 fn mistakes_are_errors_when_the_module_is_compiled() {
     let mistyped = kernel(|b, pointer| _ = b.gpu().exp(pointer));
     let error = compile(&mistyped, "gfx1100").unwrap_err();
-    assert!(
-        error.kind() == ErrorKind::Invalid && error.message().contains("gpu_exp"),
-        "{error}"
-    );
+    assert!(error.kind() == ErrorKind::Invalid && error.message().contains("gpu_exp"), "{error}");
 
     let mut unfinished = kernel(|_, _| {});
     unfinished
@@ -403,8 +322,5 @@ fn mistakes_are_errors_when_the_module_is_compiled() {
             _ = b.gpu().lane_id()
         })
         .unwrap();
-    assert_eq!(
-        compile(&unfinished, "gfx1100").unwrap_err().kind(),
-        ErrorKind::Verifier
-    );
+    assert_eq!(compile(&unfinished, "gfx1100").unwrap_err().kind(), ErrorKind::Verifier);
 }

@@ -96,10 +96,7 @@ fn compiles_checks_disassembles_and_runs() {
     folder.ok("compile k.clif --mcpu gfx942 -o k.hsaco");
     assert_eq!(folder.ok("check k.hsaco"), "");
     let listing = folder.ok("disasm k.hsaco");
-    assert!(
-        listing.contains("\ndouble:\n") && listing.contains("s_endpgm"),
-        "{listing}"
-    );
+    assert!(listing.contains("\ndouble:\n") && listing.contains("s_endpgm"), "{listing}");
     for input in ["k.hsaco", "k.clif", "k.clif --mcpu gfx600 -O0"] {
         assert_eq!(
             folder.ok(&format!(
@@ -122,14 +119,10 @@ fn standard_streams_stand_for_files() {
     let folder = Folder::new();
     folder.ok("compile k.clif --mcpu gfx1100 -o k.hsaco");
     let windows = format!("\u{feff}{}", DOUBLE.replace('\n', "\r\n"));
-    let code = folder
-        .pipe("compile - --mcpu gfx1100 -o - --report", windows.as_bytes())
-        .stdout;
+    let code = folder.pipe("compile - --mcpu gfx1100 -o - --report", windows.as_bytes()).stdout;
     assert_eq!(code, folder.read("k.hsaco"));
     assert_eq!(
-        folder
-            .pipe("run - --launch l.json --print x.bin:u8:1", &code)
-            .stdout,
+        folder.pipe("run - --launch l.json --print x.bin:u8:1", &code).stdout,
         b"x.bin: 42\n"
     );
 }
@@ -150,16 +143,8 @@ fn several_processors_give_a_bundle() {
         1,
         "it holds code for gfx90a:xnack- wave64 and",
     );
-    folder.fails(
-        "compile k.clif --mcpu gfx900,gfx900 -o k.bundle",
-        2,
-        "gfx900 twice",
-    );
-    folder.fails(
-        "compile k.clif --mcpu gfx900,gfx942 --emit asm -o k.s",
-        2,
-        "one --mcpu",
-    );
+    folder.fails("compile k.clif --mcpu gfx900,gfx900 -o k.bundle", 2, "gfx900 twice");
+    folder.fails("compile k.clif --mcpu gfx900,gfx942 --emit asm -o k.s", 2, "one --mcpu");
     folder.write("cut.bundle", &folder.read("k.bundle")[..5000]);
     folder.fails("check cut.bundle", 1, "truncated or corrupt");
 }
@@ -167,14 +152,8 @@ fn several_processors_give_a_bundle() {
 #[test]
 fn launches_share_buffers_and_store_pointers() {
     let folder = Folder::new();
-    folder.write(
-        "twice.json",
-        format!("[{LAUNCH}, {}]", LAUNCH.replace("x.bin", "./x.bin")),
-    );
-    assert_eq!(
-        folder.ok("run k.clif --launch twice.json --print x.bin:i32"),
-        "x.bin: 84\n"
-    );
+    folder.write("twice.json", format!("[{LAUNCH}, {}]", LAUNCH.replace("x.bin", "./x.bin")));
+    assert_eq!(folder.ok("run k.clif --launch twice.json --print x.bin:i32"), "x.bin: 84\n");
 
     folder.write(
         "k.clif",
@@ -190,10 +169,7 @@ fn launches_share_buffers_and_store_pointers() {
         r#""table.bin", "pointers": [{"at": 8, "buffer": "y.bin", "offset": 4}]"#,
     );
     folder.write("l.json", &pointing);
-    assert_eq!(
-        folder.ok("run k.clif --launch l.json --out out --print y.bin:u32"),
-        "y.bin: 1 4\n"
-    );
+    assert_eq!(folder.ok("run k.clif --launch l.json --out out --print y.bin:u32"), "y.bin: 1 4\n");
     assert_eq!(folder.read("out/table.bin"), [7; 16]);
     folder.write("l.json", pointing.replace("8,", "9,"));
     folder.fails("run k.clif --launch l.json", 1, "no pointer fits at 9");
@@ -206,11 +182,7 @@ fn shows_what_happened() {
         serde_json::from_str(&folder.ok("compile k.clif --mcpu gfx1100 --wave 64 --report=json"))
             .unwrap();
     assert_eq!(
-        (
-            &report[0]["name"],
-            &report[0]["wave_size"],
-            &report[0]["kernarg_bytes"]
-        ),
+        (&report[0]["name"], &report[0]["wave_size"], &report[0]["kernarg_bytes"]),
         (&"double".into(), &64.into(), &12.into())
     );
     assert!(
@@ -226,11 +198,7 @@ fn shows_what_happened() {
             .ok("compile k.clif --mcpu gfx900 --emit listing -o -")
             .contains("; 7: store.i32 notrap aligned v4, v0\n")
     );
-    assert!(
-        folder
-            .ok("run k.clif --launch l.json --profile")
-            .contains("6  v4 = udiv v3, v1\n")
-    );
+    assert!(folder.ok("run k.clif --launch l.json --profile").contains("6  v4 = udiv v3, v1\n"));
     assert!(
         folder
             .pipe("run k.clif --launch l.json --trace", b"")
@@ -238,12 +206,8 @@ fn shows_what_happened() {
             .trim_end()
             .ends_with("exec=00000001 s_endpgm")
     );
-    let passes = folder
-        .pipe(
-            "compile k.clif --mcpu gfx900 --dump select --time-passes",
-            b"",
-        )
-        .stderr;
+    let passes =
+        folder.pipe("compile k.clif --mcpu gfx900 --dump select --time-passes", b"").stderr;
     assert!(
         passes.contains("; %double after select\n") && passes.contains("\nallocate "),
         "{passes}"
@@ -251,14 +215,9 @@ fn shows_what_happened() {
     let timed: Json =
         serde_json::from_str(&folder.ok("bench k.clif --mcpu gfx900 --runs 3")).unwrap();
     assert!(timed["name"] == "k" && timed["median_us"].as_f64() > Some(0.0));
-    assert!(
-        folder
-            .ok("targets")
-            .lines()
-            .any(|line| line.starts_with("gfx1100 ")
-                && line.contains("32,64")
-                && line.contains("wmma"))
-    );
+    assert!(folder.ok("targets").lines().any(|line| line.starts_with("gfx1100 ")
+        && line.contains("32,64")
+        && line.contains("wmma")));
 }
 
 #[test]
@@ -276,49 +235,25 @@ fn bad_source_names_its_line_and_leaves_the_output() {
     folder.write("k.hsaco", "before");
     for (from, to, message) in [
         ("iadd v2, v2", "iadd v2 v2", "k.clif:5: expected ','"),
-        (
-            "iadd v2, v2",
-            "iadd v2, v0",
-            "k.clif:5: in %double: arg 1 (v0) has type i64",
-        ),
+        ("iadd v2, v2", "iadd v2, v0", "k.clif:5: in %double: arg 1 (v0) has type i64"),
         (
             "v3 = iadd",
             "v4000000000 = iadd",
             "k.clif:5: the number in `v4000000000` is over the limit",
         ),
-        (
-            "kernel ",
-            "kernal ",
-            "k.clif:2: unknown annotation `kernal`",
-        ),
-        (
-            "1,1,1",
-            "64,64,1",
-            "k.clif:1: in %double: a workgroup has 1 to 1024 work-items",
-        ),
+        ("kernel ", "kernal ", "k.clif:2: unknown annotation `kernal`"),
+        ("1,1,1", "64,64,1", "k.clif:1: in %double: a workgroup has 1 to 1024 work-items"),
         ("amdgpu:", "", "k.clif: there is no kernel"),
         ("return\n}", "return", "k.clif:8: "),
-        (
-            "v3 = iadd",
-            "v3\u{a0}= iadd",
-            "k.clif:5: the character U+00A0",
-        ),
+        ("v3 = iadd", "v3\u{a0}= iadd", "k.clif:5: the character U+00A0"),
         ("\n", "\r", "k.clif:1: a carriage return"),
     ] {
         folder.write("k.clif", DOUBLE.replace(from, to));
         folder.fails("compile k.clif --mcpu gfx1100 -o k.hsaco", 1, message);
     }
     folder.write("k.clif", [0xff, 0xfe, b'f', 0]);
-    folder.fails(
-        "compile k.clif --mcpu gfx1100 -o k.hsaco",
-        1,
-        "k.clif: not CLIF text in UTF-8",
-    );
-    folder.fails(
-        "compile none.clif --mcpu gfx1100 -o k.hsaco",
-        1,
-        "none.clif: ",
-    );
+    folder.fails("compile k.clif --mcpu gfx1100 -o k.hsaco", 1, "k.clif: not CLIF text in UTF-8");
+    folder.fails("compile none.clif --mcpu gfx1100 -o k.hsaco", 1, "none.clif: ");
     assert_eq!(folder.read("k.hsaco"), b"before");
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
 }
@@ -326,33 +261,13 @@ fn bad_source_names_its_line_and_leaves_the_output() {
 #[test]
 fn bad_usage_has_status_2() {
     let folder = Folder::new();
-    folder.fails(
-        "compile k.clif --mcpu gfx9000 -o k.hsaco",
-        2,
-        "unknown processor `gfx9000`",
-    );
-    folder.fails(
-        "compile k.clif --mcpu gfx942 --wave 32 -o k.hsaco",
-        2,
-        "gfx942 has no wave32",
-    );
-    folder.fails(
-        "compile k.clif --mcpu gfx1100:xnack+ -o k.hsaco",
-        2,
-        "gfx1100 has no xnack",
-    );
-    folder.fails(
-        "compile k.clif --mcpu gfx942 -O1 -o k.hsaco",
-        2,
-        "possible values: 0, 2",
-    );
+    folder.fails("compile k.clif --mcpu gfx9000 -o k.hsaco", 2, "unknown processor `gfx9000`");
+    folder.fails("compile k.clif --mcpu gfx942 --wave 32 -o k.hsaco", 2, "gfx942 has no wave32");
+    folder.fails("compile k.clif --mcpu gfx1100:xnack+ -o k.hsaco", 2, "gfx1100 has no xnack");
+    folder.fails("compile k.clif --mcpu gfx942 -O1 -o k.hsaco", 2, "possible values: 0, 2");
     folder.fails("compile k.clif --mcpu gfx942", 2, "--output");
     folder.fails("bench k.clif --mcpu gfx942 --runs 0", 2, "--runs");
-    folder.fails(
-        "run k.clif --launch l.json --print z.bin:u8",
-        2,
-        "no buffer `z.bin`",
-    );
+    folder.fails("run k.clif --launch l.json --print z.bin:u8", 2, "no buffer `z.bin`");
 }
 
 #[test]
@@ -360,16 +275,8 @@ fn a_launch_that_does_not_fit_is_refused() {
     let folder = Folder::new();
     folder.ok("compile k.clif --mcpu gfx1100 -o k.hsaco");
     for (from, to, message) in [
-        (
-            "double",
-            "triple",
-            "l.json: there is no kernel named `triple`; the kernels are: double",
-        ),
-        (
-            r#", {"u32": 1}"#,
-            "",
-            "takes 2 arguments, but the launch gives 1",
-        ),
+        ("double", "triple", "l.json: there is no kernel named `triple`; the kernels are: double"),
+        (r#", {"u32": 1}"#, "", "takes 2 arguments, but the launch gives 1"),
         (
             "u32",
             "u64",
@@ -387,12 +294,9 @@ fn a_launch_that_does_not_fit_is_refused() {
         folder.fails("run k.hsaco --launch l.json", 1, message);
     }
     folder.write("cut.hsaco", &folder.read("k.hsaco")[..900]);
-    for command in [
-        "check cut.hsaco",
-        "disasm cut.hsaco",
-        "run cut.hsaco --launch l.json",
-        "check k.clif",
-    ] {
+    for command in
+        ["check cut.hsaco", "disasm cut.hsaco", "run cut.hsaco --launch l.json", "check k.clif"]
+    {
         folder.fails(command, 1, "not a valid code object");
     }
 }
@@ -404,12 +308,7 @@ fn check_finds_a_missing_wait() {
     let mut code = folder.read("k.hsaco");
     let (wait_for_scalar_loads, nop) =
         (0xbf8c_c07f_u32.to_le_bytes(), 0xbf80_0000_u32.to_le_bytes());
-    *code
-        .as_chunks_mut()
-        .0
-        .iter_mut()
-        .find(|word| **word == wait_for_scalar_loads)
-        .unwrap() = nop;
+    *code.as_chunks_mut().0.iter_mut().find(|word| **word == wait_for_scalar_loads).unwrap() = nop;
     folder.write("k.hsaco", code);
     folder.fails("check k.hsaco", 1, "k.hsaco: ");
 }
@@ -433,13 +332,7 @@ fn each_kind_of_filetest_can_fail() {
             "; trap: %add(1, 2) == int_ovf",
             "finishes without trap int_ovf",
         ),
-        (
-            "run",
-            add,
-            "; run: %add(0, 0) == 0",
-            "; rum: %add(0, 0) == 0",
-            "finds no `run:`",
-        ),
+        ("run", add, "; run: %add(0, 0) == 0", "; rum: %add(0, 0) == 0", "finds no `run:`"),
         (
             "run",
             DOUBLE,
@@ -454,13 +347,7 @@ fn each_kind_of_filetest_can_fail() {
             "; launch: %double x=i32[4] i32=0\n; expect: x=[_]",
             "trap int_divz",
         ),
-        (
-            "compile",
-            add,
-            "; check: v_add_nc_u32_e32",
-            "; check: v_mul",
-            "filecheck failed",
-        ),
+        ("compile", add, "; check: v_add_nc_u32_e32", "; check: v_mul", "filecheck failed"),
         (
             "compile",
             add,
@@ -483,27 +370,18 @@ fn each_kind_of_filetest_can_fail() {
         folder.fails("test t.clif", 1, message);
     }
 
-    folder.write(
-        "t.clif",
-        format!("test compile precise-output\ntarget amdgcn gfx900\n{add}"),
-    );
+    folder.write("t.clif", format!("test compile precise-output\ntarget amdgcn gfx900\n{add}"));
     folder.fails("test t.clif", 1, "0 passed, 1 failed, 0 skipped");
     folder.ok("test t.clif --bless");
     folder.ok("test t.clif");
     folder.write(
         "t.clif",
-        String::from_utf8(folder.read("t.clif"))
-            .unwrap()
-            .replace("v_add", "v_sub"),
+        String::from_utf8(folder.read("t.clif")).unwrap().replace("v_add", "v_sub"),
     );
     folder.fails("test t.clif", 1, "where the output is `;   v_add_u32");
 
     folder.write("t.clif", format!("test interpret\ntest run\nset opt_level=speed_and_size\ntarget x86_64\n{add}; run: %add(1, 2) == 3"));
-    assert!(
-        folder
-            .ok("test t.clif")
-            .ends_with("0 passed, 0 failed, 1 skipped\n")
-    );
+    assert!(folder.ok("test t.clif").ends_with("0 passed, 0 failed, 1 skipped\n"));
     assert_eq!(
         folder.ok("test t.clif --mcpu gfx1030 --wave 64 -O0"),
         "1 passed, 0 failed, 0 skipped\n"

@@ -108,9 +108,6 @@ fn code_is_aligned_and_padded() {
         let last = object.functions.last().unwrap();
         let padding = object.bytes(last.address + last.size, bytes).expect(name);
         let mut insts = isa::disassemble(target, padding);
-        assert!(
-            insts.all(|(_, decoded)| decoded.unwrap().inst.op == filler),
-            "{name}"
-        );
+        assert!(insts.all(|(_, decoded)| decoded.unwrap().inst.op == filler), "{name}");
     }
 }

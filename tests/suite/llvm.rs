@@ -23,34 +23,23 @@ fn compile(
 fn assembles_to_the_same(module: &Module, target: Target, branch_range: Option<u32>) -> Result {
     let [ours, text] = [Format::Relocatable, Format::Listing].map(|format| {
         compile(module, target, |options| {
-            (
-                options.format,
-                options.branch_range,
-                options.export_device_functions,
-            ) = (format, branch_range, true);
+            (options.format, options.branch_range, options.export_device_functions) =
+                (format, branch_range, true);
             (options.version, options.self_check) = (Some(CodeObjectVersion::V6), false);
         })
     });
     let ours = llvm::link(&[ours?.bytes()])?;
     load_checked(&ours)?;
     let theirs = llvm::link(&[&llvm::assemble(text?.bytes(), target)?])?;
-    let (ours, theirs) = (
-        object::File::parse(&ours[..])?,
-        object::File::parse(&theirs[..])?,
-    );
+    let (ours, theirs) = (object::File::parse(&ours[..])?, object::File::parse(&theirs[..])?);
     if ours.flags() != theirs.flags() {
-        return Err(format!(
-            "the headers differ: {:?} and {:?}",
-            ours.flags(),
-            theirs.flags()
-        )
-        .into());
+        return Err(
+            format!("the headers differ: {:?} and {:?}", ours.flags(), theirs.flags()).into()
+        );
     }
     for name in [".note", ".rodata", ".data", ".text"] {
-        let [ours, theirs] = [&ours, &theirs].map(|file| {
-            file.section_by_name(name)
-                .map_or(Ok(&[][..]), |section| section.data())
-        });
+        let [ours, theirs] = [&ours, &theirs]
+            .map(|file| file.section_by_name(name).map_or(Ok(&[][..]), |section| section.data()));
         let (ours, theirs) = (ours?, theirs?);
         if let Some(at) =
             (0..ours.len().max(theirs.len())).find(|&at| ours.get(at) != theirs.get(at))
@@ -76,10 +65,8 @@ fn joined<'a>(kernels: impl Iterator<Item = &'a corpus::Kernel>, target: Target)
     let mut text = String::new();
     for kernel in kernels.filter(|kernel| kernel.is_for(target)) {
         for (index, piece) in kernel.module.source_text().unwrap().split('%').enumerate() {
-            let name = piece
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                .next()
-                .unwrap();
+            let name =
+                piece.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap();
             let is_defined = kernel.module.get_function(name).is_some()
                 || kernel.module.get_data(name).is_some();
             text += &match (index, is_defined) {
@@ -101,12 +88,8 @@ fn llvm_mc_agrees_on_every_processor() {
     others.retain(|target| !families.contains(target));
     // The other processors take turns at a quarter of the kernels.
     let whole = families.into_iter().map(|target| (target, 0, 1));
-    let shares = whole.chain(
-        others
-            .into_iter()
-            .zip(0..)
-            .map(|(target, turn)| (target, turn % 4, 4)),
-    );
+    let shares =
+        whole.chain(others.into_iter().zip(0..).map(|(target, turn)| (target, turn % 4, 4)));
     let kernels = corpus::kernels().unwrap();
     let failures = shares.filter_map(|(target, first, step)| {
         let module = joined(kernels[first..].iter().step_by(step), target);
@@ -128,14 +111,13 @@ fn llvm_mc_agrees_on_far_branches() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn llvms_code_is_right_on_our_emulator() {
+    // Not the held-out kernels: their results are exact only where LLVM fuses multiply-adds.
     for_each(
+        &corpus::kernels().unwrap(),
         &wavelift::filetest::one_of_each_family(),
         |_, kernel, target| {
             let object = CodeObject::parse(&llvm::build(&kernel.llvm_ir(), target)?)?;
-            match emulator::check(&object)
-                .iter()
-                .find(|finding| finding.is_error())
-            {
+            match emulator::check(&object).iter().find(|finding| finding.is_error()) {
                 Some(finding) => Err(finding.to_string().into()),
                 None => kernel.run(object, false).map(drop),
             }
@@ -146,13 +128,10 @@ fn llvms_code_is_right_on_our_emulator() {
 #[test]
 #[ignore = "needs LLVM 22"]
 fn relocatable_objects_run_once_linked() {
-    for_each(&targets("gfx900 gfx1200"), |_, kernel, target| {
-        let compiled = compile(&kernel.module, target, |options| {
-            options.format = Format::Relocatable
-        })?;
-        kernel
-            .run(load_checked(&llvm::link(&[compiled.bytes()])?)?, false)
-            .map(drop)
+    for_each(&corpus::kernels().unwrap(), &targets("gfx900 gfx1200"), |_, kernel, target| {
+        let compiled =
+            compile(&kernel.module, target, |options| options.format = Format::Relocatable)?;
+        kernel.run(load_checked(&llvm::link(&[compiled.bytes()])?)?, false).map(drop)
     });
 }
 
@@ -160,12 +139,9 @@ fn relocatable_objects_run_once_linked() {
 #[ignore = "needs LLVM 22"]
 fn names_that_an_assembler_could_misread_stay_names() {
     let mut text = String::new();
-    for (kernel, callee, data) in [
-        ("true", "v0", "exec"),
-        ("12", "s1", "off"),
-        ("n", "null", "0x1"),
-        ("y", "s_nop", "abs"),
-    ] {
+    for (kernel, callee, data) in
+        [("true", "v0", "exec"), ("12", "s1", "off"), ("n", "null", "0x1"), ("y", "s_nop", "abs")]
+    {
         text += &format!(
             "; amdgpu: global %{data} size=64 align=16 bytes=0102
             ; amdgpu: global %zero_{data} size=5 align=4
@@ -196,21 +172,15 @@ fn names_that_an_assembler_could_misread_stay_names() {
 #[ignore = "needs LLVM 22"]
 fn line_tables_verify_and_name_the_right_lines() -> Result {
     let name = "a \"b\" \\é.clif";
-    let source = std::fs::read_to_string(crate::in_repository(
-        "kernels/call_noinline/call_noinline.clif",
-    ))?;
+    let source =
+        std::fs::read_to_string(crate::in_repository("kernels/call_noinline/call_noinline.clif"))?;
     let (module, target) = (Module::parse(&source, name)?, "gfx1100".parse()?);
     let with_lines = |format| {
-        compile(&module, target, |options| {
-            (options.format, options.line_tables) = (format, true)
-        })
+        compile(&module, target, |options| (options.format, options.line_tables) = (format, true))
     };
     let loadable = with_lines(Format::Loadable)?;
     let linked = llvm::link(&[with_lines(Format::Relocatable)?.bytes()])?;
-    let assembled = llvm::link(&[&llvm::assemble(
-        with_lines(Format::Assembly)?.bytes(),
-        target,
-    )?])?;
+    let assembled = llvm::link(&[&llvm::assemble(with_lines(Format::Assembly)?.bytes(), target)?])?;
     for file in [loadable.bytes(), &linked, &assembled] {
         llvm::tool("llvm-dwarfdump", &["--verify", "in"], &[("in", file)])?;
     }
@@ -318,25 +288,15 @@ fn calls_cross_between_our_objects_and_llvms() -> Result {
     let module = Module::parse(OUR_HALF, "ours.clif")?;
     let expected: Vec<u8> = (0..64u64).flat_map(|id| (id * 116).to_le_bytes()).collect();
     for target in wavelift::filetest::one_of_each_family() {
-        let ours = compile(&module, target, |options| {
-            options.format = Format::Relocatable
-        })?;
+        let ours = compile(&module, target, |options| options.format = Format::Relocatable)?;
         let object = CodeObject::parse(&llvm::link(&[
             ours.bytes(),
             &llvm::compile(THEIR_HALF.as_bytes(), target)?,
         ])?)?;
         for kernel in ["our_kernel", "their_kernel"] {
             let replay = Replay {
-                buffers: vec![Buffer {
-                    bytes: vec![0; expected.len()],
-                    ..Buffer::default()
-                }],
-                steps: vec![Step::new(
-                    kernel,
-                    [1; 3],
-                    [64, 1, 1],
-                    vec![Value::Buffer(Some(0))],
-                )],
+                buffers: vec![Buffer { bytes: vec![0; expected.len()], ..Buffer::default() }],
+                steps: vec![Step::new(kernel, [1; 3], [64, 1, 1], vec![Value::Buffer(Some(0))])],
             };
             let outcome = replay
                 .run(object.clone(), emulator::Options::default())

@@ -29,10 +29,7 @@ fn filetests() {
     let files = filetest::find(&[in_repository("filetests")]).unwrap();
     let tally = filetest::run(
         &files,
-        &Config {
-            threads: cores(),
-            ..Config::default()
-        },
+        &Config { threads: cores(), ..Config::default() },
         |path, verdict| match verdict {
             Verdict::Passed => {}
             Verdict::Failed(why) | Verdict::Skipped(why) => println!("{}: {why}", path.display()),

@@ -42,11 +42,7 @@ fn fence(order: usize, scope: usize) -> Case {
 fn accesses((space, address, pointer): Space) -> Vec<Case> {
     // Each has an `i32` form and, after it, an `i64` one.
     let callee = |first: u8| format!("call fn{}", first + u8::from(space != LDS.0));
-    let case = |name: &str, clif, llvm| Case {
-        name: format!("{name}_{space}"),
-        clif,
-        llvm,
-    };
+    let case = |name: &str, clif, llvm| Case { name: format!("{name}_{space}"), clif, llvm };
     let mut cases = vec![
         case(
             "volatile_load",
@@ -63,11 +59,7 @@ fn accesses((space, address, pointer): Space) -> Vec<Case> {
         let ours = format!("v1{order}, v1{scope}");
         let theirs = format!("syncscope(\"{}\") {}", SCOPES[scope], ORDERS[order]);
         let mut add = |kind: &str, clif, llvm| {
-            cases.push(case(
-                &format!("{kind}_{}_{scope}", ORDERS[order]),
-                clif,
-                llvm,
-            ));
+            cases.push(case(&format!("{kind}_{}_{scope}", ORDERS[order]), clif, llvm));
         };
         if [0, 1, 4].contains(&order) {
             add(
@@ -95,9 +87,8 @@ fn accesses((space, address, pointer): Space) -> Vec<Case> {
 }
 
 fn cases(target: Target) -> Vec<Case> {
-    let mut cases: Vec<_> = (1..5)
-        .flat_map(|order| (0..5).map(move |scope| fence(order, scope)))
-        .collect();
+    let mut cases: Vec<_> =
+        (1..5).flat_map(|order| (0..5).map(move |scope| fence(order, scope))).collect();
     // One wave acquires for its whole workgroup, as in a barrier across the grid.
     let (acquire, release) = (fence(1, 3), fence(2, 2));
     cases.push(Case {
@@ -162,11 +153,7 @@ impl Case {
 
     fn as_llvm(&self) -> String {
         let Self { name, llvm, .. } = self;
-        let result = if llvm.contains("%result") {
-            "%result"
-        } else {
-            "%value"
-        };
+        let result = if llvm.contains("%result") { "%result" } else { "%value" };
         format!(
             "define protected i32 @{name}(ptr addrspace(1) %source, ptr addrspace(1) %target, {},
                     ptr addrspace(3) %shared, {}, {}, ptr addrspace(1) %last, i32 %value) {{
@@ -249,11 +236,7 @@ impl Guarantees {
                 this.policies.push((step, inst.mods.cache));
             }
             let is_flat = step == Step::Operation && name.ends_with(FLAT.0);
-            let reach = if is_flat {
-                FlatReach::Any
-            } else {
-                FlatReach::Memory
-            };
+            let reach = if is_flat { FlatReach::Any } else { FlatReach::Memory };
             let events = Effects::of(&inst, target, reach).events;
             let counters = Counter::ALL.into_iter().filter(|&counter| {
                 counter != Counter::Export && target.counted_events(counter).intersects(events)
@@ -273,24 +256,14 @@ fn differences(target: Target) -> Result<Vec<String>> {
     let ours = Compiler::new().compile(&Module::parse(&clif, "cases.clif")?, target, &options)?;
     let ir: String = cases.iter().map(Case::as_llvm).collect();
     let theirs = llvm::link(&[&llvm::compile_in_order(ir.as_bytes(), target)?])?;
-    let (ours, theirs) = (
-        CodeObject::parse(ours.bytes())?,
-        CodeObject::parse(&theirs)?,
-    );
+    let (ours, theirs) = (CodeObject::parse(ours.bytes())?, CodeObject::parse(&theirs)?);
     let mut found = Vec::new();
     for Case { name, .. } in &cases {
         let ours = Guarantees::of(&ours, name, target)?;
         let theirs = Guarantees::of(&theirs, name, target)?;
-        let label = format!(
-            "{name} on {}, WGP {}",
-            corpus::label(target),
-            target.wgp_mode()
-        );
+        let label = format!("{name} on {}, WGP {}", corpus::label(target), target.wgp_mode());
         if ours.policies != theirs.policies {
-            found.push(format!(
-                "{label}: {:?}, not {:?}",
-                ours.policies, theirs.policies
-            ));
+            found.push(format!("{label}: {:?}, not {:?}", ours.policies, theirs.policies));
         }
         let missing: Vec<_> = theirs.orderings.difference(&ours.orderings).collect();
         if !missing.is_empty() {
@@ -307,16 +280,7 @@ fn no_weaker_than_llvms() -> Result {
     for target in targets("gfx1010 gfx1030 gfx1100 gfx1150 gfx1200") {
         all.extend([true, false].map(|wgp_mode| target.with_wgp_mode(wgp_mode)));
     }
-    let found = all
-        .into_iter()
-        .map(differences)
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    assert!(
-        found.is_empty(),
-        "{} differ:\n{}",
-        found.len(),
-        found.join("\n")
-    );
+    let found = all.into_iter().map(differences).collect::<Result<Vec<_>>>()?.concat();
+    assert!(found.is_empty(), "{} differ:\n{}", found.len(), found.join("\n"));
     Ok(())
 }

@@ -14,11 +14,7 @@ impl CProgram {
         fs::write(&text, source)?;
         let paths =
             [&*text.to_string_lossy(), "-o", &*program.to_string_lossy()].map(str::to_owned);
-        llvm::run(
-            "cc",
-            &[&paths.each_ref().map(String::as_str)[..], flags].concat(),
-            &[],
-        )?;
+        llvm::run("cc", &[&paths.each_ref().map(String::as_str)[..], flags].concat(), &[])?;
         Ok(Self(folder))
     }
 
@@ -29,9 +25,6 @@ impl CProgram {
             arguments,
             &[("in", input)],
         )?;
-        Ok(String::from_utf8(printed)?
-            .lines()
-            .map(str::to_owned)
-            .collect())
+        Ok(String::from_utf8(printed)?.lines().map(str::to_owned).collect())
     }
 }

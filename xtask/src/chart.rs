@@ -15,21 +15,9 @@ struct Panel {
 }
 
 const PANELS: [Panel; 3] = [
-    Panel {
-        title: "Compiles this many times faster",
-        ratio: Row::speedup,
-        decimals: 0,
-    },
-    Panel {
-        title: "Instructions executed (LLVM = 1)",
-        ratio: Row::executed,
-        decimals: 2,
-    },
-    Panel {
-        title: "Modelled cycles (LLVM = 1)",
-        ratio: Row::cycles,
-        decimals: 2,
-    },
+    Panel { title: "Compiles this many times faster", ratio: Row::speedup, decimals: 0 },
+    Panel { title: "Instructions executed (LLVM = 1)", ratio: Row::executed, decimals: 2 },
+    Panel { title: "Modelled cycles (LLVM = 1)", ratio: Row::cycles, decimals: 2 },
 ];
 
 pub fn draw(target: &str, rows: &[Row]) -> String {
@@ -48,30 +36,12 @@ pub fn draw(target: &str, rows: &[Row]) -> String {
             bottom + 10.0
         ),
         r#"<rect width="100%" height="100%" fill="white"/>"#.to_owned(),
-        text(
-            8.0,
-            18.0,
-            bold,
-            &format!("wavelift beside LLVM 22 on {target}"),
-        ),
+        text(8.0, 18.0, bold, &format!("wavelift beside LLVM 22 on {target}")),
     ];
     for (index, row) in rows.iter().enumerate() {
-        parts.push(text(
-            LABELS - 8.0,
-            top_of(index) + 10.0,
-            r#" text-anchor="end""#,
-            &row.name,
-        ));
+        parts.push(text(LABELS - 8.0, top_of(index) + 10.0, r#" text-anchor="end""#, &row.name));
     }
-    for (
-        column,
-        &Panel {
-            title,
-            ratio,
-            decimals,
-        },
-    ) in PANELS.iter().enumerate()
-    {
+    for (column, &Panel { title, ratio, decimals }) in PANELS.iter().enumerate() {
         let left = LABELS + PANEL * column as f64;
         let scale = LONGEST_BAR / rows.iter().map(ratio).fold(1.0, f64::max);
         parts.push(text(left, TOP - 22.0, bold, title));
@@ -81,10 +51,7 @@ pub fn draw(target: &str, rows: &[Row]) -> String {
             "",
             &format!("geometric mean {:.decimals$}", geometric_mean(rows, ratio)),
         ));
-        parts.push(format!(
-            r##"<path d="M{:.1} {TOP}V{bottom}" stroke="#bbb"/>"##,
-            left + scale
-        ));
+        parts.push(format!(r##"<path d="M{:.1} {TOP}V{bottom}" stroke="#bbb"/>"##, left + scale));
         for (index, value) in rows.iter().map(ratio).enumerate() {
             parts.push(format!(
                 r##"<rect x="{left}" y="{}" width="{:.1}" height="10" fill="#4878a8"/>"##,

@@ -14,18 +14,10 @@ const FIELDS: [(&str, Field); 7] = [
     (".name", |kernel| kernel.name.clone()),
     (".sgpr_count", |kernel| kernel.sgprs.to_string()),
     (".wavefront_size", |kernel| kernel.wave_size.to_string()),
-    (".kernarg_segment_size", |kernel| {
-        kernel.kernarg_bytes.to_string()
-    }),
-    (".group_segment_fixed_size", |kernel| {
-        kernel.lds_bytes.to_string()
-    }),
-    (".private_segment_fixed_size", |kernel| {
-        kernel.scratch_bytes.to_string()
-    }),
-    (".max_flat_workgroup_size", |kernel| {
-        kernel.max_workgroup_size.to_string()
-    }),
+    (".kernarg_segment_size", |kernel| kernel.kernarg_bytes.to_string()),
+    (".group_segment_fixed_size", |kernel| kernel.lds_bytes.to_string()),
+    (".private_segment_fixed_size", |kernel| kernel.scratch_bytes.to_string()),
+    (".max_flat_workgroup_size", |kernel| kernel.max_workgroup_size.to_string()),
 ];
 
 pub fn main(prefix: &Path) -> Result {
@@ -43,11 +35,7 @@ pub fn main(prefix: &Path) -> Result {
     let (kernels, mut compiler, mut options) =
         (corpus::kernels()?, Compiler::new(), Options::default());
     let (mut processors, mut objects) = (0, 0);
-    for target in reader
-        .lines(&[], &[])?
-        .iter()
-        .filter_map(|name| Target::parse(name).ok())
-    {
+    for target in reader.lines(&[], &[])?.iter().filter_map(|name| Target::parse(name).ok()) {
         processors += 1;
         // The processors take turns at an eighth of the kernels.
         let share = kernels.iter().skip(processors % 8).step_by(8);
@@ -67,17 +55,10 @@ pub fn main(prefix: &Path) -> Result {
 }
 
 fn check(reader: &CProgram, compiled: &Compiled) -> Result {
-    let found = reader.lines(
-        &[&["in"], &FIELDS.map(|(key, _)| key)[..]].concat(),
-        compiled.bytes(),
-    )?;
-    let values = compiled
-        .kernels()
-        .flat_map(|kernel| FIELDS.map(|(_, field)| field(&kernel)));
-    let wanted: Vec<_> = [compiled.target().full_id()]
-        .into_iter()
-        .chain(values)
-        .collect();
+    let found =
+        reader.lines(&[&["in"], &FIELDS.map(|(key, _)| key)[..]].concat(), compiled.bytes())?;
+    let values = compiled.kernels().flat_map(|kernel| FIELDS.map(|(_, field)| field(&kernel)));
+    let wanted: Vec<_> = [compiled.target().full_id()].into_iter().chain(values).collect();
     if found == wanted {
         Ok(())
     } else {

@@ -68,11 +68,7 @@ pub fn geometric_mean(rows: &[Row], ratio: fn(&Row) -> f64) -> f64 {
 
 pub fn main(arguments: &Arguments) -> Result {
     let target = arguments.on;
-    let mut kernels = if arguments.held_out {
-        corpus::held_out()?
-    } else {
-        corpus::kernels()?
-    };
+    let mut kernels = if arguments.held_out { corpus::held_out()? } else { corpus::kernels()? };
     kernels.retain(|kernel| {
         kernel.is_for(target)
             && (arguments.names.is_empty() || arguments.names.contains(&kernel.name))
@@ -97,9 +93,7 @@ pub fn main(arguments: &Arguments) -> Result {
         let (mut times, mut bytes) = (Vec::new(), Vec::new());
         for _ in 0..OUR_RUNS {
             let start = Instant::now();
-            bytes = compiler
-                .compile(&kernel.module, target, &options)?
-                .into_bytes();
+            bytes = compiler.compile(&kernel.module, target, &options)?.into_bytes();
             times.push(start.elapsed());
         }
         let ours = figures(kernel, &bytes, times)?;
@@ -112,11 +106,7 @@ pub fn main(arguments: &Arguments) -> Result {
             format!("{}/{}", ours.waves, llvm.waves),
             format!("{}/{}", ours.scratch, llvm.scratch),
         );
-        let row = Row {
-            name: kernel.name.clone(),
-            ours,
-            llvm,
-        };
+        let row = Row { name: kernel.name.clone(), ours, llvm };
         println!(
             "{:<20}{:>10.0}{:>10.0}{:>8.1}x{:>10.2}{:>8.2}{waves:>8}{scratch:>10}",
             row.name,
@@ -130,10 +120,7 @@ pub fn main(arguments: &Arguments) -> Result {
     }
     let [speedup, executed, cycles] =
         [Row::speedup, Row::executed, Row::cycles].map(|ratio| geometric_mean(&rows, ratio));
-    println!(
-        "{:<40}{speedup:>8.1}x{executed:>10.3}{cycles:>8.3}",
-        "geometric mean"
-    );
+    println!("{:<40}{speedup:>8.1}x{executed:>10.3}{cycles:>8.3}", "geometric mean");
     if let Some(path) = &arguments.chart {
         wavelift::write_file(path, chart::draw(&corpus::label(target), &rows).as_bytes())?;
     }
@@ -142,11 +129,8 @@ pub fn main(arguments: &Arguments) -> Result {
 
 /// Needs LLVM's headers, which Debian has in `llvm-22-dev`.
 fn llvm_timer() -> Result<CProgram> {
-    let flags = String::from_utf8(llvm::tool(
-        "llvm-config",
-        &["--cflags", "--ldflags", "--libs"],
-        &[],
-    )?)?;
+    let flags =
+        String::from_utf8(llvm::tool("llvm-config", &["--cflags", "--ldflags", "--libs"], &[])?)?;
     CProgram::build(
         include_str!("../c/llvm_timer.c"),
         &flags.split_whitespace().collect::<Vec<_>>(),
@@ -154,30 +138,19 @@ fn llvm_timer() -> Result<CProgram> {
 }
 
 fn llvm_times(timer: &CProgram, kernel: &Kernel, target: Target) -> Result<Vec<Duration>> {
-    let arguments = [
-        target.processor().name(),
-        &llvm::features(target),
-        LLVM_RUNS,
-        "in",
-    ];
+    let arguments = [target.processor().name(), &llvm::features(target), LLVM_RUNS, "in"];
     let lines = timer.lines(&arguments, &std::fs::read(kernel.llvm_ir())?)?;
-    lines
-        .iter()
-        .map(|line| Ok(Duration::from_nanos(line.parse()?)))
-        .collect()
+    lines.iter().map(|line| Ok(Duration::from_nanos(line.parse()?))).collect()
 }
 
 /// Runs a code object, which must give the right results.
 fn figures(kernel: &Kernel, code: &[u8], mut times: Vec<Duration>) -> Result<Figures> {
     let object = CodeObject::parse(code)?;
     let metadata = &object.kernels[0].metadata;
-    let (waves, scratch) = (
-        object.target.waves_with_vgprs(metadata.vgpr_count),
-        metadata.private_segment_size,
-    );
-    let statistics = kernel
-        .run(object, true)
-        .map_err(|error| format!("{}: {error}", kernel.name))?;
+    let (waves, scratch) =
+        (object.target.waves_with_vgprs(metadata.vgpr_count), metadata.private_segment_size);
+    let statistics =
+        kernel.run(object, true).map_err(|error| format!("{}: {error}", kernel.name))?;
     times.sort();
     Ok(Figures {
         microseconds: times[times.len() / 2].as_secs_f64() * 1e6,

@@ -45,17 +45,11 @@ pub fn held_out() -> Result<Vec<Kernel>> {
 
 fn read_set(set: &str) -> Result<Vec<Kernel>> {
     let mut kernels = Vec::new();
-    for entry in fs::read_dir(
-        Path::new(env!("CARGO_MANIFEST_DIR"))
-            .with_file_name("kernels")
-            .join(set),
-    )? {
-        let (folder, name) = entry.map(|entry| {
-            (
-                entry.path(),
-                entry.file_name().to_string_lossy().into_owned(),
-            )
-        })?;
+    for entry in
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("kernels").join(set))?
+    {
+        let (folder, name) =
+            entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
         if folder.is_dir() && name != HELD_OUT {
             let file = format!("{name}.clif");
             let module = Module::parse(&fs::read_to_string(folder.join(&file))?, &file)?;
@@ -94,21 +88,15 @@ impl Kernel {
     pub fn is_for(&self, target: Target) -> bool {
         let names = [target.processor().name().to_owned(), label(target)];
         self.only_on.as_ref().is_none_or(|list| {
-            list.split_whitespace()
-                .any(|listed| names.iter().any(|name| name == listed))
+            list.split_whitespace().any(|listed| names.iter().any(|name| name == listed))
         })
     }
 
     /// Runs any compiler's code for the kernel, and checks the results.
     pub fn run(&self, object: CodeObject, timing: bool) -> Result<Statistics> {
         let replay = LaunchFile::read(&self.folder.join("launch.json"))?.replay;
-        let mut outcome = replay.run(
-            object,
-            emulator::Options {
-                timing,
-                ..emulator::Options::default()
-            },
-        )?;
+        let mut outcome =
+            replay.run(object, emulator::Options { timing, ..emulator::Options::default() })?;
         let expected = self.folder.join("expected");
         let tolerances: BTreeMap<String, Tolerance> =
             serde_json::from_slice(&fs::read(expected.join("compare.json"))?)?;
@@ -132,10 +120,7 @@ impl Tolerance {
             return Err(format!(" has {} bytes, expected {}", found.len(), wanted.len()).into());
         }
         let ty: Scalar = self.dtype.parse()?;
-        let pairs = wanted
-            .chunks(ty.size())
-            .zip(found.chunks(ty.size()))
-            .enumerate();
+        let pairs = wanted.chunks(ty.size()).zip(found.chunks(ty.size())).enumerate();
         for (index, (wanted, found)) in pairs.filter(|(_, (wanted, found))| wanted != found) {
             let (wanted, found) = (ty.format(wanted), ty.format(found));
             let (a, b): (f64, f64) = (wanted.parse()?, found.parse()?);

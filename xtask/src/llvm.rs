@@ -21,13 +21,8 @@ pub fn tool(name: &str, arguments: &[&str], inputs: &[(&str, &[u8])]) -> Result<
 /// one, and otherwise what it printed.
 pub fn run(program: &str, arguments: &[&str], inputs: &[(&str, &[u8])]) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
-    inputs
-        .iter()
-        .try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes))?;
-    let output = Command::new(program)
-        .args(arguments)
-        .current_dir(&folder)
-        .output();
+    inputs.iter().try_for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes))?;
+    let output = Command::new(program).args(arguments).current_dir(&folder).output();
     let output = output.map_err(|error| format!("cannot run {program}: {error}"))?;
     if !output.status.success() {
         let message = String::from_utf8_lossy(if output.stderr.is_empty() {
@@ -54,11 +49,7 @@ pub fn features(target: Target) -> String {
         .map(|(name, sign)| format!(",{sign}{name}"));
     let is_cu_mode = target.has(Feature::WorkgroupProcessor) && !target.wgp_mode();
     let mode = if is_cu_mode { ",+cumode" } else { "" };
-    format!(
-        "+wavefrontsize{}{mode}{}",
-        target.wave_size(),
-        settings.collect::<String>()
-    )
+    format!("+wavefrontsize{}{mode}{}", target.wave_size(), settings.collect::<String>())
 }
 
 fn to_object(
@@ -73,12 +64,9 @@ fn to_object(
         format!("-mcpu={}", target.processor()),
         format!("-mattr={}", features(target)),
     ];
-    let arguments = [
-        &options.each_ref().map(String::as_str)[..],
-        more,
-        &["-filetype=obj", "in", "-o", "out"],
-    ]
-    .concat();
+    let arguments =
+        [&options.each_ref().map(String::as_str)[..], more, &["-filetype=obj", "in", "-o", "out"]]
+            .concat();
     tool(name, &arguments, &[("in", source)])
 }
 
@@ -110,14 +98,8 @@ pub fn assemble(text: &[u8], target: Target) -> Result<Vec<u8>> {
 
 /// The code object that `ld.lld` makes of relocatable objects.
 pub fn link(objects: &[&[u8]]) -> Result<Vec<u8>> {
-    let names: Vec<String> = (0..objects.len())
-        .map(|index| format!("{index}.o"))
-        .collect();
-    let inputs: Vec<_> = names
-        .iter()
-        .map(String::as_str)
-        .zip(objects.iter().copied())
-        .collect();
+    let names: Vec<String> = (0..objects.len()).map(|index| format!("{index}.o")).collect();
+    let inputs: Vec<_> = names.iter().map(String::as_str).zip(objects.iter().copied()).collect();
     let arguments: Vec<_> = ["-shared", "--no-undefined", "-o", "out"]
         .into_iter()
         .chain(names.iter().map(String::as_str))

@@ -37,14 +37,7 @@ impl File {
         let mut section_names = Vec::with_capacity(128);
         section_names.push(0);
         let sections = [SectionHeader::default()].into_iter().collect();
-        Self {
-            encoder,
-            bytes,
-            sections,
-            section_names,
-            loadable: segments > 0,
-            shift: 0,
-        }
+        Self { encoder, bytes, sections, section_names, loadable: segments > 0, shift: 0 }
     }
 
     pub fn header(&self, index: u32) -> &SectionHeader {
@@ -56,8 +49,7 @@ impl File {
     }
 
     fn align(&mut self, align: u64) -> u64 {
-        self.bytes
-            .resize(self.bytes.len().next_multiple_of(align as usize), 0);
+        self.bytes.resize(self.bytes.len().next_multiple_of(align as usize), 0);
         self.bytes.len() as u64
     }
 
@@ -108,19 +100,13 @@ impl File {
             };
             return self.reserve(part.name(), header, 0);
         }
-        self.reserve(
-            part.name(),
-            plain(elf::SHT_PROGBITS, flags, extent.align),
-            extent.size,
-        )
+        self.reserve(part.name(), plain(elf::SHT_PROGBITS, flags, extent.align), extent.size)
     }
 
     pub fn debug(&mut self, section: &DebugSection) -> u32 {
-        self.section(
-            section.name,
-            plain(elf::SHT_PROGBITS, SectionFlags(0), 1),
-            |out| out.extend_from_slice(&section.bytes),
-        )
+        self.section(section.name, plain(elf::SHT_PROGBITS, SectionFlags(0), 1), |out| {
+            out.extend_from_slice(&section.bytes)
+        })
     }
 
     pub fn symbol_table(&mut self, symbols: &Symbols) -> u32 {
@@ -162,11 +148,7 @@ impl File {
     ) -> ProgramHeader {
         let (first, last) = (self.header(first), self.header(last));
         let p_memsz = last.sh_addr + last.sh_size - first.sh_addr;
-        let zeros = if last.sh_type == elf::SHT_NOBITS {
-            last.sh_size
-        } else {
-            0
-        };
+        let zeros = if last.sh_type == elf::SHT_NOBITS { last.sh_size } else { 0 };
         ProgramHeader {
             p_type,
             p_flags,
@@ -190,11 +172,7 @@ impl File {
         self.bytes.extend_from_slice(&self.section_names);
         self.sections[shstrtab_index as usize].sh_size = self.section_names.len() as u64;
         let layout = FileHeaderLayout {
-            e_phoff: if segments.is_empty() {
-                0
-            } else {
-                e.file_header_size()
-            },
+            e_phoff: if segments.is_empty() { 0 } else { e.file_header_size() },
             segment_num: segments.len() as u32,
             e_shoff: self.align(8),
             section_num: self.next_index(),
@@ -213,8 +191,7 @@ impl File {
         };
         // The encoder only appends, so the headers are written at the end and then moved.
         let end = self.bytes.len();
-        e.file_header(&mut self.bytes, &header, &layout)
-            .expect("there are few segments");
+        e.file_header(&mut self.bytes, &header, &layout).expect("there are few segments");
         for segment in segments {
             e.program_header(&mut self.bytes, segment);
         }
@@ -225,10 +202,5 @@ impl File {
 }
 
 fn plain(sh_type: elf::SectionType, sh_flags: SectionFlags, sh_addralign: u64) -> SectionHeader {
-    SectionHeader {
-        sh_type,
-        sh_flags,
-        sh_addralign,
-        ..SectionHeader::default()
-    }
+    SectionHeader { sh_type, sh_flags, sh_addralign, ..SectionHeader::default() }
 }

@@ -33,11 +33,7 @@ pub struct Object {
 
 /// Writes a code object that the runtime loads as it is.
 pub fn loadable(unit: &Unit) -> Result<Object, EmitError> {
-    if let Some(item) = unit
-        .items
-        .iter()
-        .find(|item| matches!(item.content, Content::Import))
-    {
+    if let Some(item) = unit.items.iter().find(|item| matches!(item.content, Content::Import)) {
         return Err(EmitError::Undefined(item.name.to_owned()));
     }
     let image = Image::new(unit)?;
@@ -54,11 +50,8 @@ pub fn loadable(unit: &Unit) -> Result<Object, EmitError> {
     );
     let hash = file.section(".hash", e.hash_section_header(dynsym), |out| {
         let globals = &symbols.list[symbols.locals..];
-        let hash = |index: u32| {
-            Some(elf::hash(
-                symbols.name(&globals[index.checked_sub(1)? as usize]),
-            ))
-        };
+        let hash =
+            |index: u32| Some(elf::hash(symbols.name(&globals[index.checked_sub(1)? as usize])));
         e.hash_table(out, exported as u32 + 1, exported as u32 + 1, hash);
     });
     let dynstr = file.section(".dynstr", e.dynstr_section_header(), |out| {
@@ -78,8 +71,7 @@ pub fn loadable(unit: &Unit) -> Result<Object, EmitError> {
     ];
     let dynamic = file.section(".dynamic", e.dynamic_section_header(dynstr), |out| {
         for (tag, value) in tags {
-            e.dynamic(out, tag, value)
-                .expect("64-bit entries hold any value");
+            e.dynamic(out, tag, value).expect("64-bit entries hold any value");
         }
     });
     let data = file.part(&image, Part::Data);
@@ -93,9 +85,8 @@ pub fn loadable(unit: &Unit) -> Result<Object, EmitError> {
         Some(bases),
     );
 
-    let addresses: Vec<u64> = (0..unit.items.len())
-        .map(|item| image.address(item, bases))
-        .collect();
+    let addresses: Vec<u64> =
+        (0..unit.items.len()).map(|item| image.address(item, bases)).collect();
     for debug in dwarf::sections(unit, &image, bases[Part::Text as usize]) {
         file.debug(&debug);
     }
@@ -106,10 +97,8 @@ pub fn loadable(unit: &Unit) -> Result<Object, EmitError> {
     file.bytes[at..][..table.len()].copy_from_slice(&table);
     file.symbol_table(&symbols);
 
-    let last_writable = [zeros, data, dynamic]
-        .into_iter()
-        .find(|&index| index != 0)
-        .unwrap_or(dynamic);
+    let last_writable =
+        [zeros, data, dynamic].into_iter().find(|&index| index != 0).unwrap_or(dynamic);
     let table_size = u64::from(SEGMENTS) * e.program_header_size();
     let read_only = file.segment(elf::PT_LOAD, elf::PF_R, 0, rodata.max(dynstr), PAGE);
     let segments = [
@@ -125,20 +114,11 @@ pub fn loadable(unit: &Unit) -> Result<Object, EmitError> {
         },
         read_only,
         file.segment(elf::PT_LOAD, elf::PF_R | elf::PF_X, text, text, PAGE),
-        file.segment(
-            elf::PT_LOAD,
-            elf::PF_R | elf::PF_W,
-            dynamic,
-            last_writable,
-            PAGE,
-        ),
+        file.segment(elf::PT_LOAD, elf::PF_R | elf::PF_W, dynamic, last_writable, PAGE),
         file.segment(elf::PT_DYNAMIC, elf::PF_R | elf::PF_W, dynamic, dynamic, 8),
         file.segment(elf::PT_NOTE, elf::PF_R, note, note, 4),
     ];
-    Ok(Object {
-        bytes: file.finish(unit, elf::ET_DYN, &segments),
-        addresses,
-    })
+    Ok(Object { bytes: file.finish(unit, elf::ET_DYN, &segments), addresses })
 }
 
 /// Writes an object for `ld.lld`, which may import symbols.
@@ -176,11 +156,7 @@ pub fn relocatable(unit: &Unit) -> Result<Object, EmitError> {
         in_text.extend(function.code.references.iter().map(|reference| Rel {
             r_offset: image.places[index].offset + u64::from(reference.offset),
             r_sym: numbers[reference.symbol.index()],
-            r_type: if reference.high {
-                R_AMDGPU_REL32_HI
-            } else {
-                R_AMDGPU_REL32_LO
-            },
+            r_type: if reference.high { R_AMDGPU_REL32_HI } else { R_AMDGPU_REL32_LO },
             r_addend: reference.addend.into(),
         }));
         if function.kernel.is_some() {
@@ -198,18 +174,11 @@ pub fn relocatable(unit: &Unit) -> Result<Object, EmitError> {
         let list = section.fixups.iter().map(|fixup| Rel {
             r_offset: fixup.at,
             r_sym: fixup.section.map_or(1, |section| 2 + section),
-            r_type: if fixup.section.is_some() {
-                R_AMDGPU_ABS32
-            } else {
-                R_AMDGPU_ABS64
-            },
+            r_type: if fixup.section.is_some() { R_AMDGPU_ABS32 } else { R_AMDGPU_ABS64 },
             r_addend: fixup.addend as i64,
         });
         file.relocations(index, symtab, &list.collect::<Vec<_>>());
     }
     let addresses = image.places.iter().map(|place| place.offset).collect();
-    Ok(Object {
-        bytes: file.finish(unit, elf::ET_REL, &[]),
-        addresses,
-    })
+    Ok(Object { bytes: file.finish(unit, elf::ET_REL, &[]), addresses })
 }

@@ -32,12 +32,7 @@ impl Symbols {
     pub fn new(unit: &Unit) -> Self {
         let mut strings = Vec::with_capacity(64);
         strings.push(0);
-        let mut symbols = Self {
-            list: Vec::new(),
-            locals: 0,
-            strings,
-            exported_strings: 0,
-        };
+        let mut symbols = Self { list: Vec::new(), locals: 0, strings, exported_strings: 0 };
         symbols.add_all(unit, true);
         let exported = symbols.list.len();
         symbols.exported_strings = symbols.strings.len();
@@ -48,11 +43,8 @@ impl Symbols {
     }
 
     fn add_all(&mut self, unit: &Unit, global: bool) {
-        for (index, item) in unit
-            .items
-            .iter()
-            .enumerate()
-            .filter(|(_, item)| item.is_global() == global)
+        for (index, item) in
+            unit.items.iter().enumerate().filter(|(_, item)| item.is_global() == global)
         {
             let (kind, size) = match &item.content {
                 Content::Absent => continue,
@@ -82,8 +74,7 @@ impl Symbols {
         st_size: u64,
     ) {
         let st_name = self.strings.len();
-        name.iter()
-            .for_each(|piece| self.strings.extend_from_slice(piece.as_bytes()));
+        name.iter().for_each(|piece| self.strings.extend_from_slice(piece.as_bytes()));
         let name_length = self.strings.len() - st_name;
         self.strings.push(0);
         // A protected symbol cannot be interposed, so a linker accepts PC-relative references.
@@ -99,11 +90,7 @@ impl Symbols {
             st_size,
             ..section_symbol(None)
         };
-        self.list.push(Symbol {
-            defines,
-            name_length,
-            entry,
-        });
+        self.list.push(Symbol { defines, name_length, entry });
     }
 
     pub fn prepend_sections(&mut self, sections: impl Iterator<Item = u32>) {

@@ -38,11 +38,7 @@ fn ss(index: u16, dwords: u8) -> Operand {
 }
 
 fn linked(inst: Inst, link: Link) -> Placed {
-    Placed {
-        inst,
-        link,
-        loc: SourceLoc::NONE,
-    }
+    Placed { inst, link, loc: SourceLoc::NONE }
 }
 
 fn op<const N: usize>(op: Op, operands: [Operand; N]) -> Placed {
@@ -58,17 +54,11 @@ fn branch(op: Op, block: u32) -> Placed {
 }
 
 fn ret() -> Placed {
-    linked(
-        Inst::new(Op::s_setpc_b64, &[Reg::RETURN_ADDRESS.into()]),
-        Link::Return,
-    )
+    linked(Inst::new(Op::s_setpc_b64, &[Reg::RETURN_ADDRESS.into()]), Link::Return)
 }
 
 fn call() -> Placed {
-    linked(
-        Inst::new(Op::s_swappc_b64, &[Reg::RETURN_ADDRESS.into(), ss(20, 2)]),
-        Link::Call,
-    )
+    linked(Inst::new(Op::s_swappc_b64, &[Reg::RETURN_ADDRESS.into(), ss(20, 2)]), Link::Call)
 }
 
 fn mov(to: u16, from: u16) -> Placed {
@@ -111,31 +101,20 @@ fn problems(target: Target, code: &Code, is_kernel: bool) -> Vec<Problem> {
         },
     };
     let lines: Vec<_> = code.insts.iter().map(line).collect();
-    let found = Checker::default().check(
-        &lines,
-        Setting {
-            target,
-            is_kernel,
-            vgprs: code.usage.vgprs,
-        },
-    );
+    let found =
+        Checker::default().check(&lines, Setting { target, is_kernel, vgprs: code.usage.vgprs });
     found.into_iter().map(|(_, problem)| problem).collect()
 }
 
 /// What a pass has added to `before`: each instruction as text, after the index that it precedes.
 fn additions(target: Target, before: &Code, after: &Code) -> String {
-    let kept = (0..)
-        .zip(&before.insts)
-        .filter(|(_, placed)| !matches!(placed.link, Link::Drain(_)));
+    let kept =
+        (0..).zip(&before.insts).filter(|(_, placed)| !matches!(placed.link, Link::Drain(_)));
     let mut kept = kept.peekable();
     let mut added = Vec::new();
     for placed in &after.insts {
         if kept.next_if(|(_, old)| old.inst == placed.inst).is_none() {
-            added.push(format!(
-                "{}: {}",
-                kept.peek().unwrap().0,
-                placed.inst.display(target)
-            ));
+            added.push(format!("{}: {}", kept.peek().unwrap().0, placed.inst.display(target)));
         }
     }
     assert!(kept.next().is_none(), "an instruction was lost");

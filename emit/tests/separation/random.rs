@@ -12,11 +12,7 @@ use super::*;
 fn instruction(random: &mut Random, target: Target) -> Placed {
     let [a, b, c] = [(); 3].map(|()| random.below(8));
     let mask = ss(2 * (c % 4), target.lane_mask_dwords());
-    let cmpx_result = if target.has(Feature::CmpxWritesOnlyExec) {
-        OFF
-    } else {
-        mask
-    };
+    let cmpx_result = if target.has(Feature::CmpxWritesOnlyExec) { OFF } else { mask };
     match random.below(15) {
         0 | 1 => op(buffer_load_b32, [v(a), OFF, ss(8, 4), s(b)]),
         2 => op(buffer_store_b128, [vs(a & 4, 4), OFF, ss(8, 4), s(b)]),
@@ -49,11 +45,7 @@ fn program(random: &mut Random, target: Target, is_kernel: bool) -> Code {
         }
         blocks.push(block);
     }
-    blocks.push(vec![if is_kernel {
-        immediate(s_endpgm, 0)
-    } else {
-        ret()
-    }]);
+    blocks.push(vec![if is_kernel { immediate(s_endpgm, 0) } else { ret() }]);
     code(target, &Vec::from_iter(blocks.iter().map(Vec::as_slice)))
 }
 

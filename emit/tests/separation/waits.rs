@@ -30,15 +30,7 @@ fn uses(from: u16) -> Placed {
 }
 
 fn drain(loads: bool, stores: bool, lds: bool) -> Placed {
-    linked(
-        Inst::immediate(s_nop, 0),
-        Link::Drain(Drain {
-            loads,
-            stores,
-            lds,
-            scalar: false,
-        }),
-    )
+    linked(Inst::immediate(s_nop, 0), Link::Drain(Drain { loads, stores, lds, scalar: false }))
 }
 
 #[track_caller]
@@ -61,33 +53,18 @@ fn misses_wait(target: Target, code: &Code, is_kernel: bool) -> bool {
 #[track_caller]
 fn needs(name: &str, blocks: &[&[Placed]], expected: &str) {
     assert_eq!(added(name, blocks, true), expected);
-    assert_eq!(
-        misses_wait(target(name), &code(target(name), blocks), true),
-        !expected.is_empty()
-    );
+    assert_eq!(misses_wait(target(name), &code(target(name), blocks), true), !expected.is_empty());
 }
 
 #[test]
 fn loads_are_counted() {
     let three = [load(0), load(1), load(2), uses(0), uses(2), uses(1)];
     for name in ["gfx600", "gfx900", "gfx1030", "gfx1100"] {
-        needs(
-            name,
-            &[&three],
-            "3: s_waitcnt vmcnt(2); 4: s_waitcnt vmcnt(0)",
-        );
+        needs(name, &[&three], "3: s_waitcnt vmcnt(2); 4: s_waitcnt vmcnt(0)");
     }
-    needs(
-        "gfx1200",
-        &[&three],
-        "3: s_wait_loadcnt 0x2; 4: s_wait_loadcnt 0x0",
-    );
+    needs("gfx1200", &[&three], "3: s_wait_loadcnt 0x2; 4: s_wait_loadcnt 0x0");
     let sum = op(v_add_f32, [v(9), v(0), v(1)]);
-    needs(
-        "gfx1200",
-        &[&[load(0), lds(1), lds(2), sum]],
-        "3: s_wait_loadcnt_dscnt 0x1",
-    );
+    needs("gfx1200", &[&[load(0), lds(1), lds(2), sum]], "3: s_wait_loadcnt_dscnt 0x1");
 }
 
 #[test]
@@ -108,25 +85,13 @@ fn stores_share_the_load_counter_before_gfx10() {
 #[test]
 fn scalar_loads_finish_in_any_order() {
     let read = op(s_mov_b32, [s(20), s(10)]);
-    needs(
-        "gfx1100",
-        &[&[scalar(10), scalar(11), read]],
-        "2: s_waitcnt lgkmcnt(0)",
-    );
-    needs(
-        "gfx1200",
-        &[&[scalar(10), scalar(11), read]],
-        "2: s_wait_kmcnt 0x0",
-    );
+    needs("gfx1100", &[&[scalar(10), scalar(11), read]], "2: s_waitcnt lgkmcnt(0)");
+    needs("gfx1200", &[&[scalar(10), scalar(11), read]], "2: s_wait_kmcnt 0x0");
     let mixed = [scalar(10), lds(0), lds(1), uses(0)];
     needs("gfx1100", &[&mixed], "3: s_waitcnt lgkmcnt(0)");
     needs("gfx1200", &[&mixed], "3: s_wait_dscnt 0x1");
     let into_vcc = op(s_load_b64, [Reg::VCC.into(), ss(6, 2), OFF]);
-    needs(
-        "gfx900",
-        &[&[into_vcc, branch(s_cbranch_vccz, 0)]],
-        "1: s_waitcnt lgkmcnt(0)",
-    );
+    needs("gfx900", &[&[into_vcc, branch(s_cbranch_vccz, 0)]], "1: s_waitcnt lgkmcnt(0)");
 }
 
 #[test]
@@ -139,10 +104,7 @@ fn flat_loads_raise_two_counters() {
     let before = code(target, &[&two]);
     let mut generic = before.clone();
     Waits::default().run(target, &mut generic, true, true);
-    assert_eq!(
-        additions(target, &before, &generic),
-        "2: s_waitcnt vmcnt(0) lgkmcnt(0)"
-    );
+    assert_eq!(additions(target, &before, &generic), "2: s_waitcnt vmcnt(0) lgkmcnt(0)");
 }
 
 #[test]
@@ -163,27 +125,13 @@ fn gfx6_reads_store_data_late() {
 #[test]
 fn a_join_takes_the_weaker_path() {
     let skip = branch(s_cbranch_execz, 2);
-    needs(
-        "gfx1100",
-        &[&[load(0), load(1), skip], &[load(2)], &[uses(0)]],
-        "4: s_waitcnt vmcnt(1)",
-    );
+    needs("gfx1100", &[&[load(0), load(1), skip], &[load(2)], &[uses(0)]], "4: s_waitcnt vmcnt(1)");
 }
 
 #[test]
 fn a_loop_keeps_its_prefetch_in_flight() {
-    let body = [
-        uses(0),
-        load(0),
-        uses(1),
-        load(1),
-        branch(s_cbranch_scc1, 1),
-    ];
-    needs(
-        "gfx1100",
-        &[&[], &body],
-        "0: s_waitcnt vmcnt(1); 2: s_waitcnt vmcnt(1)",
-    );
+    let body = [uses(0), load(0), uses(1), load(1), branch(s_cbranch_scc1, 1)];
+    needs("gfx1100", &[&[], &body], "0: s_waitcnt vmcnt(1); 2: s_waitcnt vmcnt(1)");
 }
 
 #[test]
@@ -191,26 +139,16 @@ fn a_loop_waits_for_its_invariants_beforehand() {
     let target = target("gfx1100");
     let body = [load(1), uses(0), branch(s_cbranch_scc1, 1)];
     let after = separated(target, code(target, &[&[load(0)], &body]), true);
-    assert_eq!(
-        after.insts[1].inst.display(target).to_string(),
-        "s_waitcnt vmcnt(0)"
-    );
+    assert_eq!(after.insts[1].inst.display(target).to_string(), "s_waitcnt vmcnt(0)");
     assert_eq!((after.insts.len(), after.block_starts), (5, vec![0, 2]));
 }
 
 #[test]
 fn a_drain_waits_only_for_what_is_in_flight() {
     let end = immediate(s_endpgm, 0);
+    assert_eq!(added("gfx1100", &[&[drain(true, true, true), end]], true), "");
     assert_eq!(
-        added("gfx1100", &[&[drain(true, true, true), end]], true),
-        ""
-    );
-    assert_eq!(
-        added(
-            "gfx1100",
-            &[&[store(0), scalar(9), drain(true, false, true), end]],
-            true
-        ),
+        added("gfx1100", &[&[store(0), scalar(9), drain(true, false, true), end]], true),
         ""
     );
     let all = [store(0), lds(1), drain(true, true, true), end];
@@ -218,21 +156,12 @@ fn a_drain_waits_only_for_what_is_in_flight() {
         added("gfx1100", &[&all], true),
         "3: s_waitcnt lgkmcnt(0); 3: s_waitcnt_vscnt null, 0x0"
     );
-    assert_eq!(
-        added("gfx1200", &[&all], true),
-        "3: s_wait_storecnt_dscnt 0x0"
-    );
+    assert_eq!(added("gfx1200", &[&all], true), "3: s_wait_storecnt_dscnt 0x0");
     // Only the back edge brings a store.
     let body = [drain(true, true, true), store(0), branch(s_cbranch_scc1, 1)];
-    assert_eq!(
-        added("gfx942", &[&[], &body], true),
-        "1: s_waitcnt vmcnt(0)"
-    );
+    assert_eq!(added("gfx942", &[&[], &body], true), "1: s_waitcnt vmcnt(0)");
     let write_back = [op(buffer_wbl2, []), drain(false, true, false), end];
-    assert_eq!(
-        added("gfx942", &[&write_back], true),
-        "2: s_waitcnt vmcnt(0)"
-    );
+    assert_eq!(added("gfx942", &[&write_back], true), "2: s_waitcnt vmcnt(0)");
 }
 
 #[test]
@@ -244,40 +173,23 @@ fn old_barriers_need_everything_finished() {
 
 #[test]
 fn dependences_through_memory_are_assumed() {
-    assert_eq!(
-        added("gfx1100", &[&[scalar(9), store(0)]], true),
-        "1: s_waitcnt lgkmcnt(0)"
-    );
+    assert_eq!(added("gfx1100", &[&[scalar(9), store(0)]], true), "1: s_waitcnt lgkmcnt(0)");
     let to_lds = op(global_load_lds_b32, [vs(2, 2), OFF]);
-    assert_eq!(
-        added("gfx942", &[&[to_lds, load(1), lds(0)]], true),
-        "2: s_waitcnt vmcnt(1)"
-    );
+    assert_eq!(added("gfx942", &[&[to_lds, load(1), lds(0)]], true), "2: s_waitcnt vmcnt(1)");
 }
 
 #[test]
 fn callees_wait_for_their_callers() {
     needs("gfx1100", &[&[load(0), call(), uses(0)]], "");
-    needs(
-        "gfx1100",
-        &[&[scalar(20), call()]],
-        "1: s_waitcnt lgkmcnt(0)",
-    );
+    needs("gfx1100", &[&[scalar(20), call()]], "1: s_waitcnt lgkmcnt(0)");
     let leaf = [uses(0), store(0), load(0), ret()];
     assert_eq!(
         added("gfx1100", &[&leaf], false),
         "0: s_waitcnt vmcnt(0) lgkmcnt(0); 3: s_waitcnt vmcnt(0)"
     );
-    assert!(misses_wait(
-        target("gfx1100"),
-        &code(target("gfx1100"), &[&[uses(0)]]),
-        false
-    ));
+    assert!(misses_wait(target("gfx1100"), &code(target("gfx1100"), &[&[uses(0)]]), false));
     let after_call = [call(), drain(true, true, true), immediate(s_endpgm, 0)];
-    assert_eq!(
-        added("gfx1100", &[&after_call], true),
-        "2: s_waitcnt_vscnt null, 0x0"
-    );
+    assert_eq!(added("gfx1100", &[&after_call], true), "2: s_waitcnt_vscnt null, 0x0");
 }
 
 #[test]
@@ -289,21 +201,7 @@ fn vgprs_are_freed_early_only_where_that_pays_and_is_safe() {
         additions(target, &before, &separated(target, before.clone(), true))
     };
     let spill = op(scratch_store_b32, [v(0), v(1), OFF]);
-    assert_eq!(
-        ending(store(0), 200),
-        "1: s_nop 0; 1: s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)"
-    );
-    assert_eq!(
-        [
-            ending(store(0), 96),
-            ending(mov(0, 1), 200),
-            ending(spill, 200)
-        ],
-        ["", "", ""]
-    );
-    needs(
-        "gfx1100",
-        &[&[spill, immediate(s_sendmsg, 3)]],
-        "1: s_waitcnt_vscnt null, 0x0",
-    );
+    assert_eq!(ending(store(0), 200), "1: s_nop 0; 1: s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)");
+    assert_eq!([ending(store(0), 96), ending(mov(0, 1), 200), ending(spill, 200)], ["", "", ""]);
+    needs("gfx1100", &[&[spill, immediate(s_sendmsg, 3)]], "1: s_waitcnt_vscnt null, 0x0");
 }

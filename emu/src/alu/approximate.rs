@@ -25,11 +25,7 @@ pub(super) fn operation(stem: &str) -> Option<Operation> {
         "log_clamp" => |x, a, _, _| finite(x, perturb(x, a.log2())),
         "rcp_legacy" => |x, a, _, _| if a == 0.0 { a } else { reciprocal(x, a) },
         "rsq_legacy" => |x, a, _, _| {
-            if a == 0.0 {
-                a
-            } else {
-                perturb(x, 1.0 / a.sqrt())
-            }
+            if a == 0.0 { a } else { perturb(x, 1.0 / a.sqrt()) }
         },
         "sin" => |x, a, _, _| perturb(x, sine(x, a, 0)),
         "cos" => |x, a, _, _| perturb(x, sine(x, a, 1)),
@@ -59,27 +55,15 @@ fn perturb(context: &Context, exact: f64) -> f64 {
 /// therefore needs the nearest result there.
 fn reciprocal(context: &Context, a: f64) -> f64 {
     let top_of_fraction = a.to_bits() >> 29 & ((1 << 23) - 1);
-    if top_of_fraction == (1 << 23) - 1 {
-        1.0 / a
-    } else {
-        perturb(context, 1.0 / a)
-    }
+    if top_of_fraction == (1 << 23) - 1 { 1.0 / a } else { perturb(context, 1.0 / a) }
 }
 
 /// The sine of an angle in turns, plus some quarter turns. Exact at each quarter turn.
 fn sine(context: &Context, turns: f64, quarters: i64) -> f64 {
     let out_of_range = context.target.has(Feature::TrigReducedRange) && turns.abs() > 256.0;
-    let turns = if out_of_range && turns.is_finite() {
-        0.0
-    } else {
-        turns % 1.0
-    };
+    let turns = if out_of_range && turns.is_finite() { 0.0 } else { turns % 1.0 };
     let nearest = (turns * 4.0).round();
-    let rest = if nearest == 0.0 {
-        turns
-    } else {
-        turns - nearest / 4.0
-    } * TAU;
+    let rest = if nearest == 0.0 { turns } else { turns - nearest / 4.0 } * TAU;
     match (nearest as i64 + quarters) & 3 {
         0 => rest.sin(),
         1 => rest.cos(),

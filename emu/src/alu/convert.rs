@@ -24,19 +24,14 @@ pub(super) fn semantics(mnemonic: &Mnemonic) -> Option<Semantics> {
     let typed = |function| Semantics::typed(mnemonic, function);
     // The function reads and writes whole registers that hold elements of the mnemonic's types.
     let elements = |function| typed(Bits(function));
-    let keeping = |semantics| Semantics {
-        denormals: Denormals::Keep,
-        ..semantics
-    };
+    let keeping = |semantics| Semantics { denormals: Denormals::Keep, ..semantics };
     let byte = |function| Some(Semantics::new(function, result, [Number::U32; 3]));
     let semantics = match mnemonic.stem {
         "cvt" if source.bits() < 16 || source == Number::Float(Format::BF16) => {
             typed(Float(|_, a, _, _| a)).map(keeping)
         }
         "cvt" if result.is_float() || source.is_float() => typed(Float(|_, a, _, _| quiet(a))),
-        "cvt_hi" => byte(Bits(|_, a, _, _| {
-            nearest(Format::F32, Format::F16.decode(a >> 16))
-        })),
+        "cvt_hi" => byte(Bits(|_, a, _, _| nearest(Format::F32, Format::F16.decode(a >> 16)))),
         "cvt_floor" => typed(Float(|_, a, _, _| a.floor())),
         "cvt_nearest" => typed(Float(|_, a, _, _| (a + 0.5).floor())),
         "cvt_off" => typed(Float(|_, a, _, _| a / 16.0)),
@@ -52,18 +47,11 @@ pub(super) fn semantics(mnemonic: &Mnemonic) -> Option<Semantics> {
         "cvt_pk" => elements(|x, a, b, _| pair(x, a, b, converted)),
         "cvt_pk_norm" => elements(|x, a, b, _| pair(x, a, b, normalised)),
         "cvt_pk_rtz" => elements(|x, a, b, _| {
-            pair(x, a, b, |x, a| {
-                Format::F16.encode(x.sources[0].float(a), Rounding::TowardZero)
-            })
+            pair(x, a, b, |x, a| Format::F16.encode(x.sources[0].float(a), Rounding::TowardZero))
         }),
         "cvt_sr" => elements(|x, a, b, _| {
             let (format, value) = (x.result.format(), x.sources[0].float(a));
-            narrow(
-                format,
-                x.mode,
-                value,
-                stochastic_rounding(format, value, b as u32),
-            )
+            narrow(format, x.mode, value, stochastic_rounding(format, value, b as u32))
         }),
         "pack" => elements(|x, a, b, _| {
             let (format, mode) = (Format::F16, x.mode);
@@ -73,17 +61,9 @@ pub(super) fn semantics(mnemonic: &Mnemonic) -> Option<Semantics> {
             half(a) | half(b) << 16
         }),
         stem if stem.starts_with("dot") => {
-            let function = if result.is_float() {
-                float_dot
-            } else {
-                integer_dot
-            };
+            let function = if result.is_float() { float_dot } else { integer_dot };
             let first = mnemonic.types.get(1).copied()?;
-            Some(Semantics::new(
-                Bits(function),
-                result,
-                [first, source, result],
-            ))
+            Some(Semantics::new(Bits(function), result, [first, source, result]))
         }
         _ => None,
     }?;
@@ -106,14 +86,7 @@ fn pair(context: &Context, low: u64, high: u64, convert: fn(&Context, u64) -> u6
 /// Rounds to a format, saturating where the mode asks for it.
 pub(crate) fn narrow(format: Format, mode: Mode, value: f64, rounding: Rounding) -> u64 {
     let saturates = mode.saturates_f16() && format.bits() <= 16 && format != Format::BF16;
-    format.encode(
-        if saturates {
-            saturate_finite(format, value)
-        } else {
-            value
-        },
-        rounding,
-    )
+    format.encode(if saturates { saturate_finite(format, value) } else { value }, rounding)
 }
 
 /// One source element as a result element: floats round to nearest and integers saturate.
@@ -150,22 +123,13 @@ fn integer_dot(context: &Context, a: u64, b: u64, c: u64) -> u64 {
     let element = |source: usize, bits: u64, index: u32| {
         let number = context.sources[source];
         let signed = context.control >> source & 1 != 0;
-        let read_as = if signed {
-            Number::Signed(number.bits() as u16)
-        } else {
-            number
-        };
+        let read_as = if signed { Number::Signed(number.bits() as u16) } else { number };
         read_as.integer(number.element(bits, index))
     };
     let products =
         (0..32 / context.sources[0].bits()).map(|at| element(0, a, at) * element(1, b, at));
     let sum = context.result.integer(c) + products.sum::<i128>();
-    (if context.clamp {
-        context.result.saturate(sum)
-    } else {
-        sum
-    }) as u64
-        & context.result.mask()
+    (if context.clamp { context.result.saturate(sum) } else { sum }) as u64 & context.result.mask()
 }
 
 /// Accumulates in `f32`, in element order, and flushes `f32` denormals whatever the mode.

@@ -43,14 +43,7 @@ pub(super) fn scale(
     } else {
         (0, 0)
     };
-    let scaled = ldexp(
-        value,
-        if value == denominator {
-            denominator_step
-        } else {
-            numerator_step
-        },
-    );
+    let scaled = ldexp(value, if value == denominator { denominator_step } else { numerator_step });
     let unusable = format == Format::F64 && context.target.has(Feature::DivScaleFlagBug);
     (scaled, (numerator_step != denominator_step) != unusable)
 }
@@ -62,11 +55,7 @@ pub(super) fn fused_postscale(context: &Context, a: f64, b: f64, c: f64) -> f64 
     if !context.flag {
         return sum;
     }
-    let step = if c.abs() >= 1.0 {
-        scaling(format)
-    } else {
-        -scaling(format)
-    };
+    let step = if c.abs() >= 1.0 { scaling(format) } else { -scaling(format) };
     let scaled = ldexp(sum, step);
     // An `f64` sum was rounded already. If that left it halfway between two denormals, the error
     // of the first rounding decides the second.

@@ -11,28 +11,19 @@ pub(super) fn semantics(mnemonic: &Mnemonic) -> Option<Semantics> {
     // `v_s_rcp_f32` is `v_rcp_f32` with a scalar result.
     let stem = mnemonic.stem.strip_prefix("s_").unwrap_or(mnemonic.stem);
     let approximate = approximate::operation(stem);
-    let operation = approximate
-        .or_else(|| arithmetic(stem))
-        .or_else(|| selection(stem))?;
+    let operation = approximate.or_else(|| arithmetic(stem)).or_else(|| selection(stem))?;
     let semantics = Semantics::typed(mnemonic, Function::Float(operation))?;
-    let flushing = Semantics {
-        denormals: Denormals::FlushF32,
-        ..semantics
-    };
+    let flushing = Semantics { denormals: Denormals::FlushF32, ..semantics };
     Some(match stem {
         "ldexp" if semantics.result.bits() == 16 => semantics.with_source(1, Number::Signed(16)),
         "ldexp" => semantics.with_source(1, Number::I32),
         "trig_preop" => semantics.with_source(1, Number::U32),
-        "div_scale" => Semantics {
-            function: Function::DivideScale,
-            ..semantics
-        },
+        "div_scale" => Semantics { function: Function::DivideScale, ..semantics },
         "sin" | "cos" => semantics,
         _ if approximate.is_some() || stem.starts_with("mad_mix") => flushing,
-        _ if stem.starts_with("mad") || stem.starts_with("mac") => Semantics {
-            denormals: Denormals::Flush,
-            ..semantics
-        },
+        _ if stem.starts_with("mad") || stem.starts_with("mac") => {
+            Semantics { denormals: Denormals::Flush, ..semantics }
+        }
         _ => semantics,
     })
 }
@@ -41,27 +32,15 @@ pub(super) fn semantics(mnemonic: &Mnemonic) -> Option<Semantics> {
 #[inline]
 fn add(context: &Context, a: f64, b: f64) -> f64 {
     let format = context.result.format();
-    let sum = if format.bits() == 64 {
-        a + b
-    } else {
-        sticky_sum(a, b)
-    };
+    let sum = if format.bits() == 64 { a + b } else { sticky_sum(a, b) };
     // Terms that cancel give -0 when rounding down.
-    if sum == 0.0 && context.mode.rounding(format) == Rounding::Down {
-        -(-a - b)
-    } else {
-        sum
-    }
+    if sum == 0.0 && context.mode.rounding(format) == Rounding::Down { -(-a - b) } else { sum }
 }
 
 /// A fused multiply-add. The product of two narrow floats is exact in `f64`.
 #[inline]
 pub(super) fn fma(context: &Context, a: f64, b: f64, c: f64) -> f64 {
-    if context.result.bits() == 64 {
-        a.mul_add(b, c)
-    } else {
-        add(context, a * b, c)
-    }
+    if context.result.bits() == 64 { a.mul_add(b, c) } else { add(context, a * b, c) }
 }
 
 /// An unfused multiply-add, which rounds and flushes its product.
@@ -87,23 +66,11 @@ fn arithmetic(stem: &str) -> Option<Operation> {
         "fma_dx9_zero" | "fmac_dx9_zero" => |x, a, b, c| add(x, legacy_product(a, b), c),
         "mad_legacy" | "mac_legacy" => |x, a, b, c| {
             // The 16-bit instruction of this name is only the older encoding of `v_mad_f16`.
-            mad(
-                x,
-                if x.result.bits() == 16 {
-                    a * b
-                } else {
-                    legacy_product(a, b)
-                },
-                c,
-            )
+            mad(x, if x.result.bits() == 16 { a * b } else { legacy_product(a, b) }, c)
         },
         "mullit" => |_, a, b, c| {
             let lowest = f64::from(f32::MIN);
-            if b > lowest && c > 0.0 {
-                legacy_product(a, b)
-            } else {
-                lowest
-            }
+            if b > lowest && c > 0.0 { legacy_product(a, b) } else { lowest }
         },
         "fma_mix" | "fma_mixlo" | "fma_mixhi" => |x, a, b, c| Format::F32.round(add(x, a * b, c)),
         "mad_mix" | "mad_mixlo" | "mad_mixhi" => |x, a, b, c| {
@@ -131,20 +98,12 @@ fn fract(context: &Context, a: f64) -> f64 {
     let fraction = add(context, a, -a.floor());
     let below_one = format.decode(format.encode(1.0, Rounding::NearestEven) - 1);
     let reaches_one = format == Format::F64 && context.target.has(Feature::FractF64Bug);
-    if fraction > below_one && !reaches_one {
-        below_one
-    } else {
-        fraction
-    }
+    if fraction > below_one && !reaches_one { below_one } else { fraction }
 }
 
 /// The lesser or greater of two numbers, with -0 below +0.
 fn pick(a: f64, b: f64, greater: bool) -> f64 {
-    if a.total_cmp(&b).is_gt() == greater {
-        a
-    } else {
-        b
-    }
+    if a.total_cmp(&b).is_gt() == greater { a } else { b }
 }
 
 /// `min` or `max` that prefers a number to a NaN, unless IEEE mode propagates a signalling one.
@@ -167,19 +126,11 @@ fn max(context: &Context, a: f64, b: f64) -> f64 {
 }
 
 fn minimum(a: f64, b: f64) -> f64 {
-    if a.is_nan() || b.is_nan() {
-        a + b
-    } else {
-        pick(a, b, false)
-    }
+    if a.is_nan() || b.is_nan() { a + b } else { pick(a, b, false) }
 }
 
 fn maximum(a: f64, b: f64) -> f64 {
-    if a.is_nan() || b.is_nan() {
-        a + b
-    } else {
-        pick(a, b, true)
-    }
+    if a.is_nan() || b.is_nan() { a + b } else { pick(a, b, true) }
 }
 
 fn selection(stem: &str) -> Option<Operation> {
@@ -193,11 +144,7 @@ fn selection(stem: &str) -> Option<Operation> {
         "med3" => |x, a, b, c| {
             let any_nan = a.is_nan() || b.is_nan() || c.is_nan();
             let low = min(x, a, b);
-            if any_nan {
-                min(x, low, c)
-            } else {
-                max(x, low, min(x, max(x, a, b), c))
-            }
+            if any_nan { min(x, low, c) } else { max(x, low, min(x, max(x, a, b), c)) }
         },
         "minimum" => |_, a, b, _| minimum(a, b),
         "maximum" => |_, a, b, _| maximum(a, b),
@@ -218,17 +165,9 @@ fn selection(stem: &str) -> Option<Operation> {
 /// The cube-map face that a direction points at, its two coordinates there, and its major axis.
 fn cube_face(x: f64, y: f64, z: f64) -> [f64; 4] {
     if z.abs() >= x.abs() && z.abs() >= y.abs() {
-        if z < 0.0 {
-            [5.0, -x, -y, z]
-        } else {
-            [4.0, x, -y, z]
-        }
+        if z < 0.0 { [5.0, -x, -y, z] } else { [4.0, x, -y, z] }
     } else if y.abs() >= x.abs() {
-        if y < 0.0 {
-            [3.0, x, -z, y]
-        } else {
-            [2.0, x, z, y]
-        }
+        if y < 0.0 { [3.0, x, -z, y] } else { [2.0, x, z, y] }
     } else if x < 0.0 {
         [1.0, z, -y, x]
     } else {
@@ -246,9 +185,5 @@ pub(super) fn class(format: Format, bits: u64) -> u32 {
         _ if value.is_finite() => 2,
         _ => 3,
     };
-    if value.is_sign_negative() {
-        5 - from_zero
-    } else {
-        6 + from_zero
-    }
+    if value.is_sign_negative() { 5 - from_zero } else { 6 + from_zero }
 }

@@ -47,11 +47,7 @@ impl Format {
     pub const FP4: Self = Self::new(2, 1, Specials::None);
 
     const fn new(exponent_bits: u8, fraction_bits: u8, specials: Specials) -> Self {
-        Self {
-            exponent_bits,
-            fraction_bits,
-            specials,
-        }
+        Self { exponent_bits, fraction_bits, specials }
     }
 
     #[inline]
@@ -96,11 +92,7 @@ impl Format {
     /// Replaces a denormal with a zero of its sign.
     #[inline]
     pub fn flush(self, value: f64) -> f64 {
-        if self.is_denormal(value) {
-            0f64.copysign(value)
-        } else {
-            value
-        }
+        if self.is_denormal(value) { 0f64.copysign(value) } else { value }
     }
 
     /// The exponent field that `value` has in this format.
@@ -162,12 +154,7 @@ impl Format {
         let exponent = (value.to_bits() >> 52 & 0x7ff) as i32 - 1023;
         let exponent = exponent.clamp(1 - self.bias(), self.bias() + 2);
         let scaled = value.abs() * power_of_two(i32::from(self.fraction_bits) - exponent);
-        let outward = rounding
-            == if negative {
-                Rounding::Down
-            } else {
-                Rounding::Up
-            };
+        let outward = rounding == if negative { Rounding::Down } else { Rounding::Up };
         let significand = match rounding {
             Rounding::NearestEven => scaled.round_ties_even(),
             _ if outward => scaled.ceil(),
@@ -201,11 +188,7 @@ pub(crate) fn is_signalling(value: f64) -> bool {
 
 /// Makes a NaN quiet and leaves a number alone.
 pub(crate) fn quiet(value: f64) -> f64 {
-    if value.is_nan() {
-        f64::from_bits(value.to_bits() | F64_QUIET)
-    } else {
-        value
-    }
+    if value.is_nan() { f64::from_bits(value.to_bits() | F64_QUIET) } else { value }
 }
 
 /// Splits a value into a significand of magnitude in [0.5, 1) and an exponent.
@@ -282,10 +265,7 @@ mod tests {
         for (format, value) in largest {
             assert_eq!(format.largest_value(), value);
             for bits in (0..1 << format.bits()).filter(|&bits| !format.decode(bits).is_nan()) {
-                assert_eq!(
-                    format.encode(format.decode(bits), Rounding::NearestEven),
-                    bits
-                );
+                assert_eq!(format.encode(format.decode(bits), Rounding::NearestEven), bits);
             }
         }
         assert!(Format::FP8.round(480.0).is_nan() && Format::FP8_FNUZ.round(-256.0).is_nan());

@@ -167,19 +167,11 @@ fn ones(value: i128) -> i128 {
 }
 
 fn leading_zeros(context: &Context, value: i128) -> i128 {
-    if value == 0 {
-        -1
-    } else {
-        (value.leading_zeros() + context.sources[0].bits() - 128).into()
-    }
+    if value == 0 { -1 } else { (value.leading_zeros() + context.sources[0].bits() - 128).into() }
 }
 
 fn trailing_zeros(value: i128) -> i128 {
-    if value == 0 {
-        -1
-    } else {
-        value.trailing_zeros().into()
-    }
+    if value == 0 { -1 } else { value.trailing_zeros().into() }
 }
 
 fn bit_count(stem: &str) -> Option<Operation> {
@@ -188,9 +180,7 @@ fn bit_count(stem: &str) -> Option<Operation> {
     }
     /// One bit for each group of four that has a bit set, spread out by `spacing`.
     fn quads(a: i128, spacing: u32) -> i128 {
-        (0..16).fold(0, |all, quad| {
-            all | i128::from(a >> (4 * quad) & 15 != 0) << (spacing * quad)
-        })
+        (0..16).fold(0, |all, quad| all | i128::from(a >> (4 * quad) & 15 != 0) << (spacing * quad))
     }
     Some(match stem {
         "brev" | "bfrev" => {
@@ -220,9 +210,7 @@ fn byte(value: i128, index: u32) -> i128 {
 pub(crate) fn differences(a: i128, b: i128, width: u32, skip_zeros: bool) -> i128 {
     let element = |value: i128, index: u32| value >> (width * index) & ((1 << width) - 1);
     let counted = (0..32 / width).filter(|&index| !skip_zeros || element(b, index) != 0);
-    counted
-        .map(|index| (element(a, index) - element(b, index)).abs())
-        .sum()
+    counted.map(|index| (element(a, index) - element(b, index)).abs()).sum()
 }
 
 /// Four sums of differences, against `a` at each byte offset, added to the halves of `c`.

@@ -135,10 +135,7 @@ impl Mnemonic {
     }
 
     pub fn with_stem(&self, stem: &'static str) -> Self {
-        Self {
-            stem,
-            ..self.clone()
-        }
+        Self { stem, ..self.clone() }
     }
 
     pub fn without_prefix(&self, prefix: &str) -> Option<Self> {

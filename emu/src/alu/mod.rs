@@ -46,9 +46,7 @@ impl Context {
     /// The context of lane 0 of an instruction without modifiers.
     #[inline]
     pub fn new(target: Target, mode: Mode, seed: u64, semantics: &Semantics) -> Self {
-        let Semantics {
-            result, sources, ..
-        } = *semantics;
+        let Semantics { result, sources, .. } = *semantics;
         Self {
             target,
             mode,
@@ -132,10 +130,7 @@ impl Semantics {
             let join = Function::Bits(|_, low, high, _| low & 0xffff_ffff | high << 32);
             return Some(Self::new(join, Number::U64, [Number::U32; 3]));
         } else if let Some(half) = mnemonic.without_prefix("pk_") {
-            return Some(Self {
-                packed: true,
-                ..Self::of(&half)?
-            });
+            return Some(Self { packed: true, ..Self::of(&half)? });
         }
         if mnemonic.stem.starts_with("cmp") {
             return comparison(mnemonic);
@@ -148,24 +143,12 @@ impl Semantics {
 
     /// A function with the types that the mnemonic spells: the result's, then the sources'.
     fn typed(mnemonic: &Mnemonic, function: Function) -> Option<Self> {
-        Some(Self::new(
-            function,
-            mnemonic.first()?,
-            [mnemonic.last()?; 3],
-        ))
+        Some(Self::new(function, mnemonic.first()?, [mnemonic.last()?; 3]))
     }
 
     fn new(function: Function, result: Number, sources: [Number; 3]) -> Self {
         let (flag, denormals) = (Flag::NonZero, Denormals::ByMode);
-        Self {
-            function,
-            result,
-            sources,
-            width: result.bits(),
-            flag,
-            denormals,
-            packed: false,
-        }
+        Self { function, result, sources, width: result.bits(), flag, denormals, packed: false }
     }
 
     fn with_source(mut self, index: usize, number: Number) -> Self {
@@ -176,11 +159,7 @@ impl Semantics {
     /// The relations that satisfy a comparison.
     #[inline]
     pub fn relations(&self) -> u8 {
-        if let Function::Compare(relations) = self.function {
-            relations
-        } else {
-            0
-        }
+        if let Function::Compare(relations) = self.function { relations } else { 0 }
     }
 
     /// One lane's result bits and flag.
@@ -192,11 +171,7 @@ impl Semantics {
             Function::Integer(function) => {
                 let (a, b) = (a_type.integer(a), b_type.integer(b));
                 let exact = function(context, a, b, c_type.integer(c));
-                let kept = if context.clamp {
-                    self.result.saturate(exact)
-                } else {
-                    exact
-                };
+                let kept = if context.clamp { self.result.saturate(exact) } else { exact };
                 let bits = kept as u64 & self.result.mask();
                 let flag = match self.flag {
                     Flag::Carry => exact >> self.result.bits() & 1 != 0,
@@ -208,12 +183,7 @@ impl Semantics {
                 (bits, flag)
             }
             Function::Float(function) => {
-                let value = function(
-                    context,
-                    float(a_type, a),
-                    float(b_type, b),
-                    float(c_type, c),
-                );
+                let value = function(context, float(a_type, a), float(b_type, b), float(c_type, c));
                 (self.write_float(context, value), false)
             }
             Function::Bits(function) => (function(context, a, b, c), false),
@@ -284,11 +254,7 @@ impl Semantics {
 /// Keeps a finite value from overflowing a format.
 fn saturate_finite(format: Format, value: f64) -> f64 {
     let largest = format.largest_value();
-    if value.is_finite() {
-        value.clamp(-largest, largest)
-    } else {
-        value
-    }
+    if value.is_finite() { value.clamp(-largest, largest) } else { value }
 }
 
 fn comparison(mnemonic: &Mnemonic) -> Option<Semantics> {
@@ -313,8 +279,5 @@ fn comparison(mnemonic: &Mnemonic) -> Option<Semantics> {
         return Some(Semantics::typed(mnemonic, Function::Class)?.with_source(1, Number::U32));
     }
     let negated = || Some(!relations(predicate.strip_prefix('n')?)?);
-    Semantics::typed(
-        mnemonic,
-        Function::Compare(relations(predicate).or_else(negated)?),
-    )
+    Semantics::typed(mnemonic, Function::Compare(relations(predicate).or_else(negated)?))
 }

@@ -62,11 +62,7 @@ macro_rules! compare {
             let equal = (flagged!(|a, b, _, _| (0, $read(a) == $read(b))))(out, inputs);
             let greater = (flagged!(|a, b, _, _| (0, $read(a) > $read(b))))(out, inputs);
             let chosen = |relation, lanes| {
-                if inputs.relations & relation != 0 {
-                    lanes
-                } else {
-                    0
-                }
+                if inputs.relations & relation != 0 { lanes } else { 0 }
             };
             chosen(relation::LESS, less)
                 | chosen(relation::EQUAL, equal)

@@ -35,11 +35,7 @@ pub fn list(code: &[u8], target: Target) -> Result<Vec<Line>, (u32, Problem)> {
         let offset = offset as u32;
         let decoded = decoded.map_err(|error| (offset, Problem::Undecodable(error.to_string())))?;
         let halves = [Some(decoded.inst), decoded.second].into_iter().flatten();
-        lines.extend(halves.map(|inst| Line {
-            offset,
-            inst,
-            flow: Flow::Next,
-        }));
+        lines.extend(halves.map(|inst| Line { offset, inst, flow: Flow::Next }));
     }
     for index in 0..lines.len() {
         let Line { offset, inst, .. } = lines[index];
@@ -60,10 +56,7 @@ pub fn list(code: &[u8], target: Target) -> Result<Vec<Line>, (u32, Problem)> {
             continue;
         };
         let found = lines.partition_point(|line| i64::from(line.offset) < destination);
-        if lines
-            .get(found)
-            .is_none_or(|line| i64::from(line.offset) != destination)
-        {
+        if lines.get(found).is_none_or(|line| i64::from(line.offset) != destination) {
             return Err((offset, Problem::WildBranch));
         }
         lines[index].flow = Flow::Branch(found as u32);

@@ -42,13 +42,7 @@ pub enum Problem {
 impl Problem {
     /// Whether this fails the check. Otherwise it is a warning.
     pub fn is_error(&self) -> bool {
-        !matches!(
-            self,
-            Problem::Hazard {
-                is_required: false,
-                ..
-            }
-        )
+        !matches!(self, Problem::Hazard { is_required: false, .. })
     }
 }
 
@@ -76,12 +70,7 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let severity = if self.is_error() { "error" } else { "warning" };
-        write!(
-            f,
-            "{severity}: {}+{:#x}: ",
-            self.function.escape_debug(),
-            self.offset
-        )?;
+        write!(f, "{severity}: {}+{:#x}: ", self.function.escape_debug(), self.offset)?;
         if !self.instruction.is_empty() {
             write!(f, "{}: ", self.instruction)?;
         }
@@ -149,11 +138,8 @@ pub fn check(object: &CodeObject) -> Vec<Finding> {
 
 /// The name, bytes and setting of each function of `object`.
 pub fn functions(object: &CodeObject) -> impl Iterator<Item = (&str, &[u8], Setting)> {
-    let kernels: HashMap<_, _> = object
-        .kernels
-        .iter()
-        .map(|kernel| (kernel.entry, kernel))
-        .collect();
+    let kernels: HashMap<_, _> =
+        object.kernels.iter().map(|kernel| (kernel.entry, kernel)).collect();
     object.functions.iter().map(move |function| {
         let setting = match kernels.get(&function.address) {
             Some(kernel) => Setting {
@@ -161,11 +147,7 @@ pub fn functions(object: &CodeObject) -> impl Iterator<Item = (&str, &[u8], Sett
                 is_kernel: true,
                 vgprs: kernel.descriptor.declared_vgprs(kernel.target).min(256),
             },
-            None => Setting {
-                target: object.target,
-                is_kernel: false,
-                vgprs: 256,
-            },
+            None => Setting { target: object.target, is_kernel: false, vgprs: 256 },
         };
         (function.name.as_str(), object.code(function), setting)
     })
@@ -198,11 +180,7 @@ impl Checker {
     /// The problems of a function, each with the index of its line, in order.
     pub fn check(&mut self, lines: &[Line], setting: Setting) -> Vec<(usize, Problem)> {
         let branch_target = |line: &Line| {
-            if let Flow::Branch(index) = line.flow {
-                Some(index)
-            } else {
-                None
-            }
+            if let Flow::Branch(index) = line.flow { Some(index) } else { None }
         };
         let mut starts: Vec<u32> = lines.iter().filter_map(branch_target).chain([0]).collect();
         starts.sort_unstable();
@@ -218,9 +196,7 @@ impl Checker {
             |region, machine, edges| {
                 let problems = &mut problems[region];
                 problems.clear();
-                let end = starts
-                    .get(region + 1)
-                    .map_or(lines.len(), |&end| end as usize);
+                let end = starts.get(region + 1).map_or(lines.len(), |&end| end as usize);
                 for index in starts[region] as usize..end {
                     machine.step(&lines[index..], setting, &rules, |half, problem| {
                         problems.push((index + half, problem))
@@ -252,11 +228,8 @@ impl Machine {
     ) {
         let target = setting.target;
         // Without `global_*` instructions, nothing in the code says which flat addresses are global.
-        let flat = if target.has(Feature::GlobalInsts) {
-            FlatReach::Any
-        } else {
-            FlatReach::Memory
-        };
+        let flat =
+            if target.has(Feature::GlobalInsts) { FlatReach::Any } else { FlatReach::Memory };
         let halves = match rest[0].inst.form {
             Form::DualX => 2,
             Form::DualY => 0,
@@ -264,12 +237,8 @@ impl Machine {
         };
         for (half, line) in rest.iter().take(halves).enumerate() {
             let wait = match line.flow {
-                Flow::Return => self
-                    .in_flight
-                    .needed_by_return(target, Caution::CertainOnly),
-                _ => self
-                    .in_flight
-                    .needed_by(&line.inst, target, flat, Caution::CertainOnly),
+                Flow::Return => self.in_flight.needed_by_return(target, Caution::CertainOnly),
+                _ => self.in_flight.needed_by(&line.inst, target, flat, Caution::CertainOnly),
             };
             if !wait.is_none() {
                 report(half, Problem::MissingWait(wait));

@@ -37,11 +37,8 @@ impl Dispatch<'_> {
         let target = self.kernel.target;
         let halves = usize::from(target.lane_mask_dwords());
         let budget = &machine.registers;
-        let registers = if budget.agprs > 0 {
-            target.max_vgprs() + budget.agprs
-        } else {
-            budget.vgprs
-        };
+        let registers =
+            if budget.agprs > 0 { target.max_vgprs() + budget.agprs } else { budget.vgprs };
         let lane_junk: [u32; ROW] = std::array::from_fn(|_| random.next() as u32);
         let junk_row = |_| {
             let salt = random.next() as u32;
@@ -99,18 +96,10 @@ impl Dispatch<'_> {
 
     /// No wave's offset is zero, so code that forgets to add it faults.
     fn scratch(&self, wave: u32) -> Scratch {
-        let bytes = if self.kernel.descriptor.private_segment {
-            self.private_bytes
-        } else {
-            0
-        };
+        let bytes = if self.kernel.descriptor.private_segment { self.private_bytes } else { 0 };
         let size = u64::from(bytes.next_multiple_of(4) * self.kernel.target.wave_size());
         let offset = u64::from(wave + 1) * (size + 1).next_multiple_of(1024);
-        Scratch {
-            base: SCRATCH_BASE + offset,
-            size,
-            bytes: Vec::new(),
-        }
+        Scratch { base: SCRATCH_BASE + offset, size, bytes: Vec::new() }
     }
 
     fn set_scalar_inputs(
@@ -129,14 +118,7 @@ impl Dispatch<'_> {
             (layout.queue_ptr, self.queue),
             (layout.kernarg_ptr, self.kernarg),
             (layout.dispatch_id, 0),
-            (
-                layout.flat_scratch_init,
-                if is_pointer {
-                    SCRATCH_BASE
-                } else {
-                    private_bytes << 32
-                },
-            ),
+            (layout.flat_scratch_init, if is_pointer { SCRATCH_BASE } else { private_bytes << 32 }),
             (layout.private_segment_size, private_bytes),
             (
                 layout.workgroup_info,
@@ -155,11 +137,8 @@ impl Dispatch<'_> {
                 .copy_from_slice(&Resource::scratch_words(SCRATCH_BASE, target));
         }
         let first_preloaded = u64::from(self.kernel.descriptor.kernarg_preload_first);
-        for (unit, dword) in layout
-            .kernarg_preload
-            .iter()
-            .flat_map(|reg| reg.units())
-            .zip(first_preloaded..)
+        for (unit, dword) in
+            layout.kernarg_preload.iter().flat_map(|reg| reg.units()).zip(first_preloaded..)
         {
             if let Some(&[a, b, c, d]) = machine.memory.bytes(self.kernarg + 4 * dword, 4) {
                 wave.scalars[unit] = u32::from_le_bytes([a, b, c, d]);
@@ -169,18 +148,11 @@ impl Dispatch<'_> {
             // The upper half of the register is zero unless it holds z.
             wave.scalars[usize::from(Reg::ttmp(7, 1).first)] = 0;
         }
-        for (field, value) in layout
-            .workgroup_id
-            .into_iter()
-            .zip(workgroup)
-            .chain([(layout.wave_index, wave.index)])
+        for (field, value) in
+            layout.workgroup_id.into_iter().zip(workgroup).chain([(layout.wave_index, wave.index)])
         {
             if let Some(field) = field {
-                insert(
-                    &mut wave.scalars[usize::from(field.reg.first)],
-                    field,
-                    value,
-                );
+                insert(&mut wave.scalars[usize::from(field.reg.first)], field, value);
             }
         }
     }
@@ -188,11 +160,7 @@ impl Dispatch<'_> {
     fn set_work_item_ids(&self, wave: &mut Wave, layout: &EntryLayout, active: usize) {
         for lane in 0..active {
             *wave.lane_mut(unit::FIRST_VGPR, lane) = 0;
-            for (field, id) in layout
-                .workitem_id
-                .iter()
-                .zip(self.work_item(wave.index, lane))
-            {
+            for (field, id) in layout.workitem_id.iter().zip(self.work_item(wave.index, lane)) {
                 if let Some(field) = *field {
                     insert(wave.lane_mut(field.reg.first, lane), field, id);
                 }

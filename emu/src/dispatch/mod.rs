@@ -87,11 +87,7 @@ struct Run<'a, 'o> {
 
 impl Run<'_, '_> {
     fn workgroups(&self) -> u64 {
-        self.dispatch
-            .launch
-            .grid
-            .iter()
-            .fold(1, |count, &side| count.saturating_mul(side.into()))
+        self.dispatch.launch.grid.iter().fold(1, |count, &side| count.saturating_mul(side.into()))
     }
 
     fn grid(&mut self) -> Result<(), Box<Fault>> {
@@ -111,12 +107,10 @@ impl Run<'_, '_> {
             (self.machine.barrier_signals, self.machine.barrier_members) = (0, waves);
             fill_with_junk(&mut self.machine.lds, self.random.next());
             let start = |index| {
-                self.dispatch
-                    .start_wave(&self.machine, &layout, id, index, &mut self.random)
+                self.dispatch.start_wave(&self.machine, &layout, id, index, &mut self.random)
             };
             let mut waves: Vec<_> = (0..waves).map(start).collect();
-            self.workgroup(&mut waves)
-                .map_err(|(kind, wave)| self.fault(*kind, &waves[wave]))?;
+            self.workgroup(&mut waves).map_err(|(kind, wave)| self.fault(*kind, &waves[wave]))?;
         }
         Ok(())
     }
@@ -128,9 +122,7 @@ impl Run<'_, '_> {
             let first = self.random.below(waves.len());
             let mut order = (first..waves.len()).chain(0..first);
             let Some(index) = order.find(|&index| waves[index].status == Status::Running) else {
-                let Some(stuck) = waves
-                    .iter()
-                    .position(|wave| wave.status == Status::AtBarrier)
+                let Some(stuck) = waves.iter().position(|wave| wave.status == Status::AtBarrier)
                 else {
                     return Ok(());
                 };
@@ -170,19 +162,14 @@ impl Run<'_, '_> {
     }
 
     fn fault(&self, kind: FaultKind, wave: &Wave) -> Box<Fault> {
-        let decoded = self
-            .program
-            .find(wave.pc)
-            .map(|index| &self.program.decoded[index]);
+        let decoded = self.program.find(wave.pc).map(|index| &self.program.decoded[index]);
         let function = self.object.function_at(wave.pc).map(|symbol| &symbol.name);
         let lane = self.machine.lane.or(Lanes(wave.exec()).next()).unwrap_or(0);
         Box::new(Fault {
             kind,
             pc: wave.pc,
-            instruction: decoded.map_or_else(
-                || "?".to_owned(),
-                |decoded| decoded.text(self.machine.target),
-            ),
+            instruction: decoded
+                .map_or_else(|| "?".to_owned(), |decoded| decoded.text(self.machine.target)),
             function: function.unwrap_or(&self.dispatch.kernel.name).clone(),
             workgroup: self.watcher.workgroup,
             work_item: self.dispatch.work_item(wave.index, lane),
@@ -190,23 +177,12 @@ impl Run<'_, '_> {
     }
 
     fn statistics(&self, with_profile: bool) -> Statistics {
-        let visited = || {
-            self.program
-                .visited
-                .iter()
-                .map(|&index| &self.program.decoded[index as usize])
-        };
-        let mut profile: Vec<_> = visited()
-            .filter(|_| with_profile)
-            .map(|decoded| (decoded.pc, decoded.count))
-            .collect();
+        let visited =
+            || self.program.visited.iter().map(|&index| &self.program.decoded[index as usize]);
+        let mut profile: Vec<_> =
+            visited().filter(|_| with_profile).map(|decoded| (decoded.pc, decoded.count)).collect();
         profile.sort_unstable();
-        let Dispatch {
-            kernel,
-            workgroup_size,
-            lds_bytes,
-            ..
-        } = *self.dispatch;
+        let Dispatch { kernel, workgroup_size, lds_bytes, .. } = *self.dispatch;
         let estimate = |recording| {
             timing::cycles(
                 recording,

@@ -30,30 +30,20 @@ impl<'a> Dispatch<'a> {
     /// Checks the launch.
     pub fn new(kernel: &'a Kernel, launch: &'a Launch) -> Result<Self, LaunchError> {
         let descriptor = &kernel.descriptor;
-        let stack = if descriptor.dynamic_stack {
-            launch.stack
-        } else {
-            0
-        };
+        let stack = if descriptor.dynamic_stack { launch.stack } else { 0 };
         let dispatch = Self {
             kernel,
             launch,
-            workgroup_size: launch
-                .block
-                .iter()
-                .fold(1, |size, &side| size.saturating_mul(side)),
-            lds_bytes: descriptor
-                .group_segment_size
-                .saturating_add(launch.dynamic_lds),
+            workgroup_size: launch.block.iter().fold(1, |size, &side| size.saturating_mul(side)),
+            lds_bytes: descriptor.group_segment_size.saturating_add(launch.dynamic_lds),
             private_bytes: descriptor.private_segment_size.max(stack),
             packet: 0,
             queue: 0,
             kernarg: 0,
         };
-        dispatch.check().map_err(|reason| LaunchError::Invalid {
-            kernel: kernel.name.clone(),
-            reason,
-        })?;
+        dispatch
+            .check()
+            .map_err(|reason| LaunchError::Invalid { kernel: kernel.name.clone(), reason })?;
         Ok(dispatch)
     }
 
@@ -72,42 +62,18 @@ impl<'a> Dispatch<'a> {
         dispatch.queue = dispatch.packet + PACKET_SIZE as u64;
         dispatch.kernarg = dispatch.packet + kernarg_start as u64;
         memory.protect(dispatch.packet, size);
-        let bytes = memory
-            .bytes_mut(dispatch.packet, size)
-            .expect("it was just allocated");
+        let bytes = memory.bytes_mut(dispatch.packet, size).expect("it was just allocated");
         dispatch.write_packet(&mut bytes[..PACKET_SIZE], base);
-        put(
-            &mut bytes[PACKET_SIZE..],
-            QUEUE_SHARED_BASE,
-            4,
-            SHARED_APERTURE >> 32,
-        );
-        put(
-            &mut bytes[PACKET_SIZE..],
-            QUEUE_PRIVATE_BASE,
-            4,
-            PRIVATE_APERTURE >> 32,
-        );
+        put(&mut bytes[PACKET_SIZE..], QUEUE_SHARED_BASE, 4, SHARED_APERTURE >> 32);
+        put(&mut bytes[PACKET_SIZE..], QUEUE_PRIVATE_BASE, 4, PRIVATE_APERTURE >> 32);
         dispatch.write_arguments(&mut bytes[kernarg_start..]);
         Ok(dispatch)
     }
 
     fn check(&self) -> Result<(), String> {
-        let Kernel {
-            target,
-            descriptor,
-            metadata,
-            ..
-        } = self.kernel;
-        let Launch {
-            grid,
-            block,
-            arguments,
-            ..
-        } = *self.launch;
-        descriptor
-            .validate(*target)
-            .map_err(|error| error.to_string())?;
+        let Kernel { target, descriptor, metadata, .. } = self.kernel;
+        let Launch { grid, block, arguments, .. } = *self.launch;
+        descriptor.validate(*target).map_err(|error| error.to_string())?;
         let ends = self
             .kernel
             .explicit_arguments()
@@ -115,20 +81,15 @@ impl<'a> Dispatch<'a> {
         let needed = ends.max().unwrap_or(0);
         let most = metadata.max_workgroup_size.min(MAX_WORKGROUP_SIZE);
         let vgprs = descriptor.declared_vgprs(*target);
-        let axis_limit = if target.has(Feature::ArchitectedSgprs) {
-            1 << 16
-        } else {
-            u32::MAX
-        };
+        let axis_limit = if target.has(Feature::ArchitectedSgprs) { 1 << 16 } else { u32::MAX };
         Err(if grid.contains(&0) || block.contains(&0) {
             "the grid and the block must not be empty".to_owned()
         } else if (0..3).any(|axis| grid[axis].checked_mul(block[axis]).is_none()) {
             "the grid has 2^32 or more work-items along an axis".to_owned()
         } else if grid[1].max(grid[2]) > axis_limit {
             format!("the grid has more than {axis_limit} workgroups along y or z")
-        } else if let Some(required) = metadata
-            .required_workgroup_size
-            .filter(|&size| size != block)
+        } else if let Some(required) =
+            metadata.required_workgroup_size.filter(|&size| size != block)
         {
             format!("it needs a block of {required:?}, not {block:?}")
         } else if self.workgroup_size > most {
@@ -152,10 +113,7 @@ impl<'a> Dispatch<'a> {
         } else if arguments.len() < needed
             || arguments.len() > (metadata.kernarg_size as usize).next_multiple_of(16)
         {
-            format!(
-                "it takes {needed} bytes of arguments, not {}",
-                arguments.len()
-            )
+            format!("it takes {needed} bytes of arguments, not {}", arguments.len())
         } else {
             return Ok(());
         })
@@ -163,10 +121,7 @@ impl<'a> Dispatch<'a> {
 
     fn dimensions(&self) -> u64 {
         let Launch { grid, block, .. } = self.launch;
-        (0..3)
-            .rfind(|&axis| grid[axis] > 1 || block[axis] > 1)
-            .unwrap_or(0) as u64
-            + 1
+        (0..3).rfind(|&axis| grid[axis] > 1 || block[axis] > 1).unwrap_or(0) as u64 + 1
     }
 
     /// `hsa_kernel_dispatch_packet_t`.
@@ -205,12 +160,7 @@ impl<'a> Dispatch<'a> {
                 Hidden::QueuePtr => self.queue,
                 Hidden::Zero => 0,
             };
-            put(
-                segment,
-                argument.offset as usize,
-                argument.size.min(8) as usize,
-                value,
-            );
+            put(segment, argument.offset as usize, argument.size.min(8) as usize, value);
         }
     }
 }

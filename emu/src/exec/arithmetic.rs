@@ -42,24 +42,15 @@ pub(super) struct Arithmetic {
 impl Arithmetic {
     pub fn plan(inst: &Inst, mnemonic: &Mnemonic, target: Target) -> Option<Self> {
         let (info, mods) = (inst.info(), inst.mods);
-        let saving = mnemonic
-            .without_suffix("_saveexec")
-            .map(|rest| (rest, ExecUpdate::Save));
+        let saving = mnemonic.without_suffix("_saveexec").map(|rest| (rest, ExecUpdate::Save));
         let updating =
             saving.or_else(|| Some((mnemonic.without_suffix("_wrexec")?, ExecUpdate::Write)));
         let mut semantics = Semantics::of(updating.as_ref().map_or(mnemonic, |(rest, _)| rest))?;
         if info.is(Traits::MIX) {
-            semantics.sources = [0, 1, 2].map(|at| {
-                if mods.op_sel_hi >> at & 1 != 0 {
-                    Number::F16
-                } else {
-                    Number::F32
-                }
-            });
+            semantics.sources = [0, 1, 2]
+                .map(|at| if mods.op_sel_hi >> at & 1 != 0 { Number::F16 } else { Number::F32 });
         }
-        let selects = ["min", "max", "med3"]
-            .iter()
-            .any(|stem| mnemonic.stem.starts_with(stem));
+        let selects = ["min", "max", "med3"].iter().any(|stem| mnemonic.stem.starts_with(stem));
         if selects && !target.has(Feature::MinMaxHonourDenormalMode) {
             semantics.denormals = Denormals::Keep;
         }
@@ -68,26 +59,15 @@ impl Arithmetic {
             rows: None,
             sources: [Source::plain(Place::Constant(0)); 3],
             destination: None,
-            flags_in: if reads_vcc {
-                Place::Scalar(target.vcc())
-            } else {
-                Place::Constant(0)
-            },
-            flags_out: info
-                .implicit_writes
-                .contains(Implicit::SCC)
-                .then_some(unit::SCC),
+            flags_in: if reads_vcc { Place::Scalar(target.vcc()) } else { Place::Constant(0) },
+            flags_out: info.implicit_writes.contains(Implicit::SCC).then_some(unit::SCC),
             exec_update: updating.map(|(_, update)| update),
             writes_exec: info.is(Traits::COMPARE) && info.implicit_writes.contains(Implicit::EXEC),
             shuffle: Shuffle::of(inst),
             semantics,
             clamp: mods.clamp,
             omod: mods.omod,
-            control: if info.is(Traits::DOT) {
-                mods.neg
-            } else {
-                mods.control as u8
-            },
+            control: if info.is(Traits::DOT) { mods.neg } else { mods.control as u8 },
         };
         plan.bind_operands(inst, mnemonic, target);
         let whole = plan.sources.iter().all(|source| source.part == Part::Whole);
@@ -136,26 +116,17 @@ impl Arithmetic {
 
     /// Whether the result is one value for the wave, although the vector unit computes it.
     pub fn has_scalar_result(&self) -> bool {
-        self.destination
-            .is_some_and(|destination| destination.reg.is_scalar())
+        self.destination.is_some_and(|destination| destination.reg.is_scalar())
     }
 
     #[inline]
     fn context(&self, machine: &Machine, wave: &Wave) -> Context {
         let plain = Context::new(machine.target, wave.mode, machine.seed, &self.semantics);
-        Context {
-            clamp: self.clamp,
-            omod: self.omod,
-            control: self.control,
-            ..plain
-        }
+        Context { clamp: self.clamp, omod: self.omod, control: self.control, ..plain }
     }
 
     pub fn run_scalar(&self, machine: &Machine, wave: &mut Wave) {
-        let context = Context {
-            flag: wave.scc(),
-            ..self.context(machine, wave)
-        };
+        let context = Context { flag: wave.scc(), ..self.context(machine, wave) };
         let [a, b, c] = &self.sources;
         let read = |source: &Source| source.modify(source.place.read(wave, 0));
         let sources = [read(a), read(b), read(c)];
@@ -181,11 +152,7 @@ impl Arithmetic {
         let flags = match self.rows {
             Some(function) if wave.mode.is_default_f32() || !self.semantics.result.is_float() => {
                 let low = self.run_row(function, wave, 0, flags);
-                low | if wave.halves > 1 {
-                    self.run_row(function, wave, 1, flags)
-                } else {
-                    0
-                }
+                low | if wave.halves > 1 { self.run_row(function, wave, 1, flags) } else { 0 }
             }
             _ => self.run_lanes(machine, wave, flags)?,
         };
@@ -235,11 +202,7 @@ impl Arithmetic {
         let [a, b, c] = &self.sources;
         let shuffled = self.shuffle.map(|shuffle| shuffle.apply(wave, a.place));
         let mut flags_out = 0;
-        for lane in Lanes(
-            shuffled
-                .as_ref()
-                .map_or(wave.exec(), |shuffled| shuffled.enabled),
-        ) {
+        for lane in Lanes(shuffled.as_ref().map_or(wave.exec(), |shuffled| shuffled.enabled)) {
             (context.lane, context.flag) = (lane as u32, flags_in >> lane & 1 != 0);
             let first = match &shuffled {
                 Some(shuffled) => shuffled.values[lane],
@@ -284,11 +247,7 @@ fn blend(register: &mut Row, result: &Row, exec: u32) {
         return;
     }
     for lane in 0..ROW {
-        register[lane] = if exec & LANE_BITS[lane] != 0 {
-            result[lane]
-        } else {
-            register[lane]
-        };
+        register[lane] = if exec & LANE_BITS[lane] != 0 { result[lane] } else { register[lane] };
     }
 }
 
@@ -302,20 +261,10 @@ pub(super) struct Dual {
 
 impl Dual {
     pub fn new(x: Arithmetic, y: Arithmetic) -> Self {
-        let read_by_y = |reg: &_| {
-            y.sources
-                .iter()
-                .any(|source| source.place == Place::Vector(*reg))
-        };
-        let shared = x
-            .destination
-            .map(|destination| destination.reg)
-            .filter(read_by_y);
-        Self {
-            shared: shared.map(|reg| reg.first),
-            x,
-            y,
-        }
+        let read_by_y =
+            |reg: &_| y.sources.iter().any(|source| source.place == Place::Vector(*reg));
+        let shared = x.destination.map(|destination| destination.reg).filter(read_by_y);
+        Self { shared: shared.map(|reg| reg.first), x, y }
     }
 
     #[inline]

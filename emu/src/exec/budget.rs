@@ -35,10 +35,7 @@ impl RegisterBudget {
     /// Checks the registers that an instruction names.
     #[cold]
     pub(super) fn admit(&mut self, inst: &Inst) -> Outcome {
-        let implicit = inst
-            .info()
-            .implicit_reads
-            .without(wavelift_isa::Implicit::FLAT_SCRATCH);
+        let implicit = inst.info().implicit_reads.without(wavelift_isa::Implicit::FLAT_SCRATCH);
         for reg in inst
             .operands
             .iter()
@@ -52,11 +49,9 @@ impl RegisterBudget {
                 _ => (self.scalar_total(reg, end), self.sgprs),
             };
             if needed > declared {
-                return Err(FaultKind::UndeclaredRegister {
-                    register: reg.to_string(),
-                    declared,
-                }
-                .into());
+                return Err(
+                    FaultKind::UndeclaredRegister { register: reg.to_string(), declared }.into()
+                );
             }
         }
         Ok(())
@@ -72,9 +67,6 @@ impl RegisterBudget {
         if !self.target.has(Feature::SgprsLimitOccupancy) {
             return 0;
         }
-        self.used_sgprs
-            + self
-                .target
-                .extra_sgprs(self.uses_vcc, self.uses_flat_scratch)
+        self.used_sgprs + self.target.extra_sgprs(self.uses_vcc, self.uses_flat_scratch)
     }
 }

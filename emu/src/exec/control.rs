@@ -97,35 +97,16 @@ impl Control {
         let distance = 4 * i64::from(immediate as i16);
         let result = inst.results().first().and_then(|operand| operand.reg());
         let source = Place::source(inst, 0, target);
-        let branch = |unit, dwords, when| Self::BranchIf {
-            unit,
-            dwords,
-            when,
-            distance,
-        };
+        let branch = |unit, dwords, when| Self::BranchIf { unit, dwords, when, distance };
         let mask = target.lane_mask_dwords();
         let set_mode = |shift| Self::SetField {
             value: Place::Constant(immediate as u64),
-            field: Field {
-                register: hardware::MODE,
-                shift,
-                mask: 15,
-            },
+            field: Field { register: hardware::MODE, shift, mask: 15 },
         };
-        let indexing = |index, operands, enable| Self::Indexing {
-            index,
-            operands,
-            enable,
-        };
-        let barrier = |signal, wait, report_first| Self::Barrier {
-            signal,
-            wait,
-            report_first,
-        };
-        let workgroup_barrier = inst
-            .sources()
-            .first()
-            .map_or(immediate as i16 == -1, |id| *id == Operand::MINUS_ONE);
+        let indexing = |index, operands, enable| Self::Indexing { index, operands, enable };
+        let barrier = |signal, wait, report_first| Self::Barrier { signal, wait, report_first };
+        let workgroup_barrier =
+            inst.sources().first().map_or(immediate as i16 == -1, |id| *id == Operand::MINUS_ONE);
         if mnemonic.unit != "s" {
             return matches!(mnemonic.stem, "nop" | "pipeflush" | "clrexcp")
                 .then_some(Self::Nothing);
@@ -155,16 +136,8 @@ impl Control {
             "trap" => Self::Trap(immediate as u8),
             "code_end" => Self::Illegal("the wave ran into the padding after the code"),
             "sethalt" | "sendmsghalt" => Self::Illegal("the wave halted"),
-            "branch" | "call" | "getpc" => Self::Jump {
-                link: result,
-                distance,
-                address: None,
-            },
-            "setpc" | "swappc" => Self::Jump {
-                link: result,
-                distance: 0,
-                address: Some(source),
-            },
+            "branch" | "call" | "getpc" => Self::Jump { link: result, distance, address: None },
+            "setpc" | "swappc" => Self::Jump { link: result, distance: 0, address: Some(source) },
             "cbranch_scc0" => branch(unit::SCC, 1, false),
             "cbranch_scc1" => branch(unit::SCC, 1, true),
             "cbranch_vccz" => branch(unit::VCC, mask, false),
@@ -179,14 +152,10 @@ impl Control {
             "memtime" | "memrealtime" => Self::Clock(result?),
             "sendmsg_rtn" if immediate == GET_REALTIME => Self::Clock(result?),
             "sendmsg_rtn" => Self::Constant(result?, 0),
-            "getreg" => Self::GetField {
-                result: result?,
-                field: Field::decode(immediate),
-            },
-            "setreg" | "setreg_imm32" => Self::SetField {
-                value: source,
-                field: Field::decode(immediate),
-            },
+            "getreg" => Self::GetField { result: result?, field: Field::decode(immediate) },
+            "setreg" | "setreg_imm32" => {
+                Self::SetField { value: source, field: Field::decode(immediate) }
+            }
             "round_mode" => set_mode(Mode::ROUNDING_SHIFT),
             "denorm_mode" => set_mode(Mode::DENORMALS_SHIFT),
             "set_gpr_idx_on" => indexing(Some(source), Some(immediate as u32), Some(true)),
@@ -208,35 +177,21 @@ impl Control {
             }
             Self::Trap(id) => return Err(FaultKind::Trap { id }.into()),
             Self::Illegal(reason) => return misuse(reason),
-            Self::BranchIf {
-                unit,
-                dwords,
-                when,
-                distance,
-            } => {
+            Self::BranchIf { unit, dwords, when, distance } => {
                 if (wave.scalar(unit, dwords) != 0) == when {
                     wave.pc = wave.pc.wrapping_add_signed(distance);
                 }
             }
-            Self::Jump {
-                link,
-                distance,
-                address,
-            } => {
+            Self::Jump { link, distance, address } => {
                 let next = machine.code_base + wave.pc;
-                let to = address.map_or(next.wrapping_add_signed(distance), |place| {
-                    place.read(wave, 0)
-                });
+                let to =
+                    address.map_or(next.wrapping_add_signed(distance), |place| place.read(wave, 0));
                 if let Some(link) = link {
                     wave.set_scalar(link.first, 2, next);
                 }
                 wave.pc = to.wrapping_sub(machine.code_base);
             }
-            Self::Barrier {
-                signal,
-                wait,
-                report_first,
-            } => {
+            Self::Barrier { signal, wait, report_first } => {
                 if signal && wave.signalled {
                     return misuse("the wave signalled one barrier twice");
                 } else if report_first {
@@ -274,11 +229,7 @@ impl Control {
                 };
                 field.insert(register, value);
             }
-            Self::Indexing {
-                index,
-                operands,
-                enable,
-            } => {
+            Self::Indexing { index, operands, enable } => {
                 let m0 = index.map_or(wave.m0(), |index| {
                     wave.m0() & !0xff | index.read(wave, 0) as u32 & 0xff
                 });

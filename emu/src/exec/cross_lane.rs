@@ -49,13 +49,7 @@ impl Shuffle {
             Self::Eight(control) => {
                 let source =
                     |lane: usize| Some(lane & !7 | (control >> (3 * (lane % 8)) & 7) as usize);
-                gather(
-                    wave,
-                    place,
-                    control & Mods::DPP8_FETCH_INACTIVE != 0,
-                    true,
-                    source,
-                )
+                gather(wave, place, control & Mods::DPP8_FETCH_INACTIVE != 0, true, source)
             }
         }
     }
@@ -71,10 +65,7 @@ fn gather(
     source: impl Fn(usize) -> Option<usize>,
 ) -> Shuffled {
     let exec = wave.exec();
-    let mut shuffled = Shuffled {
-        values: [0; 64],
-        enabled: exec,
-    };
+    let mut shuffled = Shuffled { values: [0; 64], enabled: exec };
     for lane in Lanes(exec) {
         match source(lane)
             .filter(|&from| from < wave.lanes() && (fetch_inactive || exec >> from & 1 != 0))
@@ -120,11 +111,7 @@ fn swizzle_source(pattern: usize, lane: usize) -> usize {
                     | low & field(0)
             }
             0xc000.. => {
-                let rotation = if pattern & 1 << 10 != 0 {
-                    32 - field(5)
-                } else {
-                    field(5)
-                };
+                let rotation = if pattern & 1 << 10 != 0 { 32 - field(5) } else { field(5) };
                 low & field(0) | (low + rotation) & 31 & !field(0)
             }
             0x8000.. => low & !3 | pattern >> (2 * (low & 3)) & 3,
@@ -170,10 +157,7 @@ pub(super) struct CrossLane {
 
 impl CrossLane {
     pub fn plan(inst: &Inst, mnemonic: &Mnemonic, target: Target) -> Option<Self> {
-        let row = |other_row, per_lane| Kind::PermuteRow {
-            other_row,
-            per_lane,
-        };
+        let row = |other_row, per_lane| Kind::PermuteRow { other_row, per_lane };
         let kind = match (mnemonic.unit, mnemonic.stem) {
             ("v", "readfirstlane") => Kind::ReadFirstLane,
             ("v", "readlane") => Kind::ReadLane,
@@ -183,18 +167,12 @@ impl CrossLane {
             ("v", "permlane16_var") => row(0, true),
             ("v", "permlanex16_var") => row(16, true),
             ("v", "permlane64") => Kind::SwapHalves,
-            ("v", "swap") => Kind::Swap {
-                bits: mnemonic.first()?.bits(),
-            },
+            ("v", "swap") => Kind::Swap { bits: mnemonic.first()?.bits() },
             ("v", "permlane16_swap") => Kind::SwapGroups(16),
             ("v", "permlane32_swap") => Kind::SwapGroups(32),
             ("ds", "swizzle") => Kind::Swizzle,
-            ("ds", "bpermute") => Kind::Pull {
-                fetch_inactive: false,
-            },
-            ("ds", "bpermute_fi") => Kind::Pull {
-                fetch_inactive: true,
-            },
+            ("ds", "bpermute") => Kind::Pull { fetch_inactive: false },
+            ("ds", "bpermute_fi") => Kind::Pull { fetch_inactive: true },
             ("ds", "permute") => Kind::Push,
             _ => return None,
         };
@@ -223,11 +201,7 @@ impl CrossLane {
         let shuffled = match self.kind {
             Kind::ReadFirstLane | Kind::ReadLane => {
                 let first = Lanes(exec).next().unwrap_or(0);
-                let lane = if matches!(self.kind, Kind::ReadLane) {
-                    selected
-                } else {
-                    first
-                };
+                let lane = if matches!(self.kind, Kind::ReadLane) { selected } else { first };
                 wave.set_scalar(self.result, 1, a.read(wave, lane));
                 return Ok(());
             }
@@ -236,17 +210,10 @@ impl CrossLane {
                 return Ok(());
             }
             Kind::Swap { .. } | Kind::SwapGroups(_) => return self.exchange(wave),
-            Kind::PermuteRow {
-                other_row,
-                per_lane,
-            } => {
+            Kind::PermuteRow { other_row, per_lane } => {
                 let table = b.read(wave, 0) & 0xffff_ffff | c.read(wave, 0) << 32;
                 let column = |lane| {
-                    if per_lane {
-                        b.read(wave, lane)
-                    } else {
-                        table >> (4 * (lane & 15))
-                    }
+                    if per_lane { b.read(wave, lane) } else { table >> (4 * (lane & 15)) }
                 };
                 gather(wave, a, fetch_inactive, bound_ctrl, |lane| {
                     Some((lane & !15 ^ other_row) | column(lane) as usize & 15)
@@ -257,18 +224,15 @@ impl CrossLane {
             Kind::Swizzle => gather(wave, a, false, true, |lane| {
                 Some(swizzle_source(self.mods.offset as u16 as usize, lane))
             }),
-            Kind::Pull { fetch_inactive } => gather(wave, b, fetch_inactive, true, |lane| {
-                Some(addressed(wave, lane))
-            }),
+            Kind::Pull { fetch_inactive } => {
+                gather(wave, b, fetch_inactive, true, |lane| Some(addressed(wave, lane)))
+            }
             Kind::Push => {
                 let mut values = [0; 64];
                 for lane in Lanes(exec) {
                     values[addressed(wave, lane)] = b.read(wave, lane);
                 }
-                Shuffled {
-                    values,
-                    enabled: exec,
-                }
+                Shuffled { values, enabled: exec }
             }
         };
         for lane in Lanes(shuffled.enabled) {

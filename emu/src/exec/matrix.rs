@@ -55,57 +55,36 @@ impl Product {
         let number = Number::parse(words.next()?, target)?;
         let mut shape = words.next()?.splitn(3, 'x');
         let (size, rest) = (shape.next()?.parse().ok()?, shape.nth(1)?);
-        let (depth, glued) = rest.split_at(
-            rest.find(|c: char| !c.is_ascii_digit())
-                .unwrap_or(rest.len()),
-        );
-        let mut types = [glued]
-            .into_iter()
-            .chain(words)
-            .filter_map(|word| Number::parse(word, target));
+        let (depth, glued) =
+            rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+        let mut types =
+            [glued].into_iter().chain(words).filter_map(|word| Number::parse(word, target));
         let by_control = info.name.ends_with("f8f6f4");
         let numbers = if by_control {
-            const FORMATS: [Format; 5] = [
-                Format::FP8,
-                Format::BF8,
-                Format::FP6,
-                Format::BF6,
-                Format::FP4,
-            ];
+            const FORMATS: [Format; 5] =
+                [Format::FP8, Format::BF8, Format::FP6, Format::BF6, Format::FP4];
             let format = |code: u8| FORMATS.get(usize::from(code)).copied().map(Number::Float);
             [format(mods.matrix().cbsz)?, format(mods.matrix().blgp)?]
         } else {
             let first = types.next()?;
             [first, types.next().unwrap_or(first)]
         };
-        let layout = match (
-            info.is(Traits::MFMA),
-            target.has(Feature::WmmaReplicatedInputs),
-        ) {
+        let layout = match (info.is(Traits::MFMA), target.has(Feature::WmmaReplicatedInputs)) {
             (true, _) => Layout::Mfma,
             (false, true) => Layout::ReplicatedWmma,
             (false, false) => Layout::Wmma,
         };
         let negates_by_blgp = number == Number::F64 && target.has(Feature::Cdna3);
-        let [low, high] = if negates_by_blgp {
-            [mods.matrix().blgp; 2]
-        } else {
-            [mods.neg, mods.abs]
-        };
+        let [low, high] =
+            if negates_by_blgp { [mods.matrix().blgp; 2] } else { [mods.neg, mods.abs] };
         let factor = |index: usize| {
             let negated = [low, high].map(|field| field >> index & 1 != 0);
             let reg = inst.sources()[index].reg()?;
             Some(match numbers[index] {
-                Number::Unsigned(bits) if negated[0] => Factor {
-                    reg,
-                    number: Number::Signed(bits),
-                    negated: [false; 2],
-                },
-                number => Factor {
-                    reg,
-                    number,
-                    negated,
-                },
+                Number::Unsigned(bits) if negated[0] => {
+                    Factor { reg, number: Number::Signed(bits), negated: [false; 2] }
+                }
+                number => Factor { reg, number, negated },
             })
         };
         let result = inst.results().first()?.reg()?;
@@ -120,11 +99,7 @@ impl Product {
             layout,
             size,
             depth: depth.parse().ok()?,
-            blocks: if layout == Layout::Mfma {
-                elements / (size * size)
-            } else {
-                1
-            },
+            blocks: if layout == Layout::Mfma { elements / (size * size) } else { 1 },
             lanes: target.wave_size() as usize,
             result,
             accumulator: if sparse {
@@ -134,11 +109,7 @@ impl Product {
             },
             number,
             factors: [factor(0)?, factor(1)?],
-            indices: if sparse {
-                Some((inst.sources()[2].reg()?, set.into()))
-            } else {
-                None
-            },
+            indices: if sparse { Some((inst.sources()[2].reg()?, set.into())) } else { None },
             truncated: info.name.ends_with("xf32"),
             accumulator_sign: (low & 4 != 0, high & 4 != 0 && !negates_by_blgp),
             broadcasts: layout == Layout::Mfma && !sparse && !by_control && number != Number::F64,
@@ -161,21 +132,14 @@ impl Product {
                 let groups = 64 / (self.size * self.blocks);
                 let per_lane = depth / groups;
                 // An operand of eight registers is two of four, one after the other.
-                let run = if per_lane * bits == 256 {
-                    per_lane / 2
-                } else {
-                    per_lane
-                };
+                let run = if per_lane * bits == 256 { per_lane / 2 } else { per_lane };
                 let lane = line + self.size * (block + self.blocks * (k / run % groups));
                 (lane, k % run + k / (run * groups) * run, per_lane)
             }
             Layout::ReplicatedWmma => (line, k, depth),
-            Layout::Wmma => self.fold(
-                line + 16 * (k / (depth / 2)),
-                k % (depth / 2),
-                depth / 2,
-                bits,
-            ),
+            Layout::Wmma => {
+                self.fold(line + 16 * (k / (depth / 2)), k % (depth / 2), depth / 2, bits)
+            }
         }
     }
 
@@ -187,11 +151,7 @@ impl Product {
         per_lane: usize,
         bits: usize,
     ) -> (usize, usize, usize) {
-        let kept = if self.lanes == 64 && per_lane * bits > 32 {
-            per_lane / 2
-        } else {
-            per_lane
-        };
+        let kept = if self.lanes == 64 && per_lane * bits > 32 { per_lane / 2 } else { per_lane };
         (lane + 32 * (item / kept), item % kept, kept)
     }
 
@@ -206,21 +166,14 @@ impl Product {
                 let lane = column
                     + size * (block % side_by_side + side_by_side * (row / height % stacked));
                 let earlier_blocks = block / side_by_side * (size / stacked);
-                (
-                    lane,
-                    earlier_blocks + row / (height * stacked) * height + row % height,
-                )
+                (lane, earlier_blocks + row / (height * stacked) * height + row % height)
             }
             Layout::ReplicatedWmma => {
                 let (rows, item) = (self.lanes / 16, row / (self.lanes / 16));
                 let half = usize::from(self.mods.op_sel >> 2 & 1);
                 (
                     column + 16 * (row % rows),
-                    if self.number.bits() == 16 {
-                        2 * item + half
-                    } else {
-                        item
-                    },
+                    if self.number.bits() == 16 { 2 * item + half } else { item },
                 )
             }
             Layout::Wmma => {
@@ -243,17 +196,9 @@ impl Product {
 
     /// A factor as dense rows of A or columns of B, block after block.
     fn read_factor(&self, wave: &Wave, which: usize) -> Vec<f64> {
-        let Factor {
-            reg,
-            number,
-            negated,
-        } = self.factors[which];
+        let Factor { reg, number, negated } = self.factors[which];
         let indices = self.indices.filter(|_| which == 0);
-        let stored = if indices.is_some() {
-            self.depth / 2
-        } else {
-            self.depth
-        };
+        let stored = if indices.is_some() { self.depth / 2 } else { self.depth };
         let controls = self.mods.matrix();
         let mut dense = vec![0.0; self.blocks * self.size * self.depth];
         for (at, line) in dense.chunks_mut(self.depth).enumerate() {
@@ -282,11 +227,8 @@ impl Product {
     pub fn run(&self, wave: &mut Wave) -> Outcome {
         if self.layout == Layout::ReplicatedWmma {
             let units = self.factors.iter().flat_map(|factor| factor.reg.units());
-            let differs = |lanes: [u32; 64]| {
-                lanes[..self.lanes]
-                    .chunks(16)
-                    .any(|copy| copy != &lanes[..16])
-            };
+            let differs =
+                |lanes: [u32; 64]| lanes[..self.lanes].chunks(16).any(|copy| copy != &lanes[..16]);
             if units.map(|unit| wave.register(unit as u16)).any(differs) {
                 return misuse("every 16 lanes must hold the same copy of a WMMA's factors");
             }
@@ -296,11 +238,8 @@ impl Product {
         let mut results = Vec::with_capacity(self.blocks * self.size * self.size);
         for (at, left) in a.chunks(self.depth).enumerate() {
             let (block, row) = (at / self.size, at % self.size);
-            for (column, right) in b
-                .chunks(self.depth)
-                .skip(block * self.size)
-                .take(self.size)
-                .enumerate()
+            for (column, right) in
+                b.chunks(self.depth).skip(block * self.size).take(self.size).enumerate()
             {
                 let (lane, item) = self.result_position(block, row, column);
                 let addend = match self.accumulator {
@@ -326,10 +265,7 @@ impl Product {
             Number::F32 => |a, b, sum| Format::F32.round(sticky_sum(a * b, sum)),
             _ => |a, b, sum| a * b + sum,
         };
-        let sum = left
-            .iter()
-            .zip(right)
-            .fold(addend, |sum, (&a, &b)| step(a, b, sum));
+        let sum = left.iter().zip(right).fold(addend, |sum, (&a, &b)| step(a, b, sum));
         match self.number {
             Number::Float(format) => format.encode(sum, Rounding::NearestEven),
             integer if self.mods.clamp => integer.saturate(sum as i128) as u64 & integer.mask(),

@@ -106,10 +106,7 @@ impl<'a> Machine<'a> {
             };
             let decoded = &mut program.decoded[index];
             if decoded.count == 0 {
-                decoded
-                    .instructions()
-                    .iter()
-                    .try_for_each(|inst| self.registers.admit(inst))?;
+                decoded.instructions().iter().try_for_each(|inst| self.registers.admit(inst))?;
                 program.visited.push(index as u32);
             }
             decoded.count += 1;
@@ -140,10 +137,7 @@ impl<'a> Machine<'a> {
     fn step_indexed(&mut self, decoded: &Decoded, wave: &mut Wave) -> Outcome {
         let inst = indexed::resolve(&decoded.instructions()[0], wave.m0())?;
         self.registers.admit(&inst)?;
-        self.perform(
-            &Decoded::new(inst, None, decoded.pc, decoded.size, self.target),
-            wave,
-        )
+        self.perform(&Decoded::new(inst, None, decoded.pc, decoded.size, self.target), wave)
     }
 
     fn perform(&mut self, decoded: &Decoded, wave: &mut Wave) -> Outcome {

@@ -71,12 +71,7 @@ pub(super) struct Source {
 
 impl Source {
     pub fn plain(place: Place) -> Self {
-        Self {
-            place,
-            part: Part::Whole,
-            clear: 0,
-            flip: 0,
-        }
+        Self { place, part: Part::Whole, clear: 0, flip: 0 }
     }
 
     /// Source `index` of `inst`, which is read as `number`.
@@ -90,48 +85,27 @@ impl Source {
         };
         let mut source = Self::plain(Place::of(inst.sources()[index], ty, target));
         let two_elements = matches!(ty, Type::PkB16 | Type::PkF16 | Type::PkBf16 | Type::PkF32);
-        let sign = 1u64
-            << (if ty == Type::PkF32 {
-                32
-            } else {
-                number.bits().max(16)
-            } - 1);
+        let sign = 1u64 << (if ty == Type::PkF32 { 32 } else { number.bits().max(16) } - 1);
         if inst.form == Form::Sdwa && index < 2 {
             source.part = sdwa_part(mods.sdwa().src_sel[index], mods.sdwa().sext[index]);
         } else if info.name == "v_pk_mov_b32" {
-            source.part = Part::Field {
-                shift: 32 * bit(mods.op_sel),
-                number,
-            };
+            source.part = Part::Field { shift: 32 * bit(mods.op_sel), number };
         } else if info.is(Traits::PACKED) && two_elements {
-            source.part = Part::Swizzled {
-                number,
-                low: bit(mods.op_sel),
-                high: bit(mods.op_sel_hi),
-            };
+            source.part =
+                Part::Swizzled { number, low: bit(mods.op_sel), high: bit(mods.op_sel_hi) };
             let [low, high] = [mods.neg, mods.abs].map(|field| u64::from(bit(field)) * sign);
             source.flip = low | high << number.bits();
             return source;
         } else if let Some(shift) = narrow_shift(inst, index, number, two_elements)
             && !matches!(source.place, Place::Constant(_))
         {
-            source.part = Part::Field {
-                shift,
-                number: Number::Unsigned(16),
-            };
+            source.part = Part::Field { shift, number: Number::Unsigned(16) };
         }
         // On integer dot products `neg` says which sources are signed.
         if !info.is(Traits::DOT) || number.is_float() {
-            let signs = if two_elements {
-                sign | sign << 16
-            } else {
-                sign
-            };
-            source.clear = if info.is(Traits::PACKED) {
-                0
-            } else {
-                u64::from(bit(mods.abs)) * signs
-            };
+            let signs = if two_elements { sign | sign << 16 } else { sign };
+            source.clear =
+                if info.is(Traits::PACKED) { 0 } else { u64::from(bit(mods.abs)) * signs };
             source.flip = u64::from(bit(mods.neg)) * signs;
         }
         source
@@ -179,11 +153,7 @@ fn sdwa_part(select: u8, sign_extend: bool) -> Part {
     let (shift, bits) = sdwa_field(select);
     Part::Field {
         shift,
-        number: if sign_extend {
-            Number::Signed(bits)
-        } else {
-            Number::Unsigned(bits)
-        },
+        number: if sign_extend { Number::Signed(bits) } else { Number::Unsigned(bits) },
     }
 }
 
@@ -230,21 +200,8 @@ impl Destination {
             _ => (0, width, false),
         };
         let extends = inst.form == Form::Sdwa && inst.mods.sdwa().dst_unused == Sdwa::SEXT;
-        let number = if extends {
-            Number::Signed(bits)
-        } else {
-            Number::Unsigned(bits)
-        };
-        Self {
-            reg,
-            shift,
-            number,
-            keep: if preserve {
-                !(number.mask() << shift)
-            } else {
-                0
-            },
-        }
+        let number = if extends { Number::Signed(bits) } else { Number::Unsigned(bits) };
+        Self { reg, shift, number, keep: if preserve { !(number.mask() << shift) } else { 0 } }
     }
 
     #[inline]

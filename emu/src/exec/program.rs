@@ -45,11 +45,7 @@ impl Action {
         let arithmetic = || {
             let plan = Arithmetic::plan(inst, &mnemonic, target)?;
             let scalar = info.class == Class::Salu || plan.has_scalar_result();
-            Some(if scalar {
-                Self::Scalar(plan)
-            } else {
-                Self::Vector(plan)
-            })
+            Some(if scalar { Self::Scalar(plan) } else { Self::Vector(plan) })
         };
         let action = match info.class {
             _ if mnemonic.stem.starts_with("movrel") || mnemonic.stem == "swaprel" => {
@@ -73,9 +69,7 @@ impl Action {
             _ if info.access == Access::Cache => {
                 control().or(Some(Self::Control(Control::Nothing)))
             }
-            Class::Smem => ScalarLoad::plan(inst, target)
-                .map(Self::ScalarLoad)
-                .or_else(control),
+            Class::Smem => ScalarLoad::plan(inst, target).map(Self::ScalarLoad).or_else(control),
             _ if info.access == Access::None => cross_lane().or_else(control),
             _ => Transfer::plan(inst, &mnemonic, target)
                 .map(Self::Transfer)
@@ -104,19 +98,14 @@ pub(crate) struct Decoded {
 
 impl Decoded {
     pub(super) fn new(inst: Inst, second: Option<Inst>, pc: u64, size: u8, target: Target) -> Self {
-        let action = match (
-            Action::plan(&inst, target),
-            second.map(|y| Action::plan(&y, target)),
-        ) {
+        let action = match (Action::plan(&inst, target), second.map(|y| Action::plan(&y, target))) {
             (action, None) => action,
             (Action::Vector(x), Some(Action::Vector(y))) => Action::Dual(Box::new(Dual::new(x, y))),
             _ => Action::Unmodelled,
         };
         let mut touched = RegSet::default();
         for inst in [Some(inst), second].iter().flatten() {
-            inst.reads(target)
-                .chain(inst.writes(target))
-                .for_each(|reg| touched.insert(reg));
+            inst.reads(target).chain(inst.writes(target)).for_each(|reg| touched.insert(reg));
         }
         let info = inst.info();
         Self {
@@ -145,11 +134,8 @@ impl Decoded {
     }
 
     pub fn text(&self, target: Target) -> String {
-        let halves: Vec<_> = self
-            .instructions()
-            .iter()
-            .map(|inst| inst.display(target).to_string())
-            .collect();
+        let halves: Vec<_> =
+            self.instructions().iter().map(|inst| inst.display(target).to_string()).collect();
         halves.join(" :: ")
     }
 }
@@ -178,19 +164,8 @@ impl Program {
         let code: Vec<_> = executable
             .map(|segment| segment.address..segment.address + segment.bytes.len() as u64)
             .collect();
-        let index = vec![
-            0;
-            code.last()
-                .map_or(0, |range| range.end.div_ceil(4) as usize)
-        ];
-        Self {
-            target,
-            base,
-            decoded: Vec::new(),
-            visited: Vec::new(),
-            index,
-            code,
-        }
+        let index = vec![0; code.last().map_or(0, |range| range.end.div_ceil(4) as usize)];
+        Self { target, base, decoded: Vec::new(), visited: Vec::new(), index, code }
     }
 
     /// A program of these instructions, as if each took one dword.
@@ -198,27 +173,11 @@ impl Program {
     pub fn of(mut code: &[Inst], target: Target) -> Self {
         let mut decoded = Vec::new();
         while let Some(&first) = code.split_off_first() {
-            let second = first
-                .form
-                .is_dual()
-                .then(|| *code.split_off_first().unwrap());
-            decoded.push(Decoded::new(
-                first,
-                second,
-                4 * decoded.len() as u64,
-                4,
-                target,
-            ));
+            let second = first.form.is_dual().then(|| *code.split_off_first().unwrap());
+            decoded.push(Decoded::new(first, second, 4 * decoded.len() as u64, 4, target));
         }
         let index = (1..=decoded.len() as u32).collect();
-        Self {
-            target,
-            base: 0,
-            decoded,
-            visited: Vec::new(),
-            index,
-            code: Vec::new(),
-        }
+        Self { target, base: 0, decoded, visited: Vec::new(), index, code: Vec::new() }
     }
 
     /// Forgets the last launch's counts.
@@ -238,10 +197,7 @@ impl Program {
     #[cold]
     pub(super) fn decode(&mut self, memory: &Memory, pc: u64) -> Outcome<usize> {
         let address = self.base.wrapping_add(pc);
-        let range = self
-            .code
-            .iter()
-            .find(|range| range.contains(&pc) && pc.is_multiple_of(4));
+        let range = self.code.iter().find(|range| range.contains(&pc) && pc.is_multiple_of(4));
         let bytes =
             range.and_then(|range| memory.bytes(address, MAX_SIZE.min(range.end - pc) as usize));
         let found = wavelift_isa::decode(self.target, bytes.ok_or(FaultKind::NotCode { address })?)

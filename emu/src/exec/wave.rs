@@ -129,11 +129,7 @@ impl Wave {
     /// One lane of one or two vector registers.
     #[inline]
     pub fn wide_lane(&self, first: u16, dwords: u8, lane: usize) -> u64 {
-        let high = if dwords > 1 {
-            self.lane(first + 1, lane)
-        } else {
-            0
-        };
+        let high = if dwords > 1 { self.lane(first + 1, lane) } else { 0 };
         u64::from(self.lane(first, lane)) | u64::from(high) << 32
     }
 

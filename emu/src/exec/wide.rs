@@ -36,12 +36,7 @@ impl ScaledConversion {
         } else {
             1 + usize::from(variant.ends_with("pk"))
         };
-        let listed = inst
-            .info()
-            .sources()
-            .iter()
-            .filter(|about| about.role != Role::Tied)
-            .count();
+        let listed = inst.info().sources().iter().filter(|about| about.role != Role::Tied).count();
         let stochastic = variant.starts_with("_sr");
         // `op_sel` is applied here, to the whole run of elements.
         let mut plain = *inst;
@@ -125,11 +120,7 @@ impl QuadDifferences {
     pub fn plan(inst: &Inst, mnemonic: &Mnemonic, target: Target) -> Option<Self> {
         (mnemonic.stem == "mqsad").then_some(())?;
         let sources = [0, 1].map(|index| Place::source(inst, index, target));
-        Some(Self {
-            result: inst.results()[0].reg()?,
-            sources,
-            addends: inst.sources()[2].reg()?,
-        })
+        Some(Self { result: inst.results()[0].reg()?, sources, addends: inst.sources()[2].reg()? })
     }
 
     pub fn run(&self, wave: &mut Wave) {

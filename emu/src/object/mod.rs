@@ -62,10 +62,7 @@ pub struct Kernel {
 impl Kernel {
     /// The arguments that the caller passes.
     pub fn explicit_arguments(&self) -> impl Iterator<Item = &Argument> {
-        self.metadata
-            .arguments
-            .iter()
-            .filter(|argument| !argument.is_hidden())
+        self.metadata.arguments.iter().filter(|argument| !argument.is_hidden())
     }
 }
 
@@ -112,18 +109,13 @@ impl CodeObject {
 
     /// The function that holds an address.
     pub fn function_at(&self, address: u64) -> Option<&Symbol> {
-        let after = self
-            .functions
-            .partition_point(|function| function.address <= address);
-        self.functions[..after]
-            .last()
-            .filter(|function| address - function.address < function.size)
+        let after = self.functions.partition_point(|function| function.address <= address);
+        self.functions[..after].last().filter(|function| address - function.address < function.size)
     }
 
     /// The bytes of one of [`functions`](Self::functions).
     pub fn code(&self, function: &Symbol) -> &[u8] {
-        self.bytes(function.address, function.size)
-            .unwrap_or_default()
+        self.bytes(function.address, function.size).unwrap_or_default()
     }
 
     /// The file's bytes for a range of addresses within one segment.
@@ -137,19 +129,13 @@ impl CodeObject {
 
     /// The segment that holds an address.
     pub fn segment_at(&self, address: u64) -> Option<&Segment> {
-        let after = self
-            .segments
-            .partition_point(|segment| segment.address <= address);
-        self.segments[..after]
-            .last()
-            .filter(|segment| address - segment.address < segment.size)
+        let after = self.segments.partition_point(|segment| segment.address <= address);
+        self.segments[..after].last().filter(|segment| address - segment.address < segment.size)
     }
 
     /// The bytes of device memory that the segments span.
     pub(crate) fn image_size(&self) -> usize {
-        self.segments
-            .last()
-            .map_or(0, |segment| segment.address + segment.size) as usize
+        self.segments.last().map_or(0, |segment| segment.address + segment.size) as usize
     }
 
     /// Copies the segments into `image`, relocated for the device address `base`.

@@ -49,16 +49,12 @@ impl CodeObject {
             })?;
             object.kernels.push(object.read_kernel(metadata, *address)?);
         }
-        object.target = object
-            .kernels
-            .first()
-            .map_or(target, |kernel| kernel.target);
+        object.target = object.kernels.first().map_or(target, |kernel| kernel.target);
         Ok(object)
     }
 
     fn holds(&self, address: u64, size: u64) -> bool {
-        self.segment_at(address)
-            .is_some_and(|found| size <= found.address + found.size - address)
+        self.segment_at(address).is_some_and(|found| size <= found.address + found.size - address)
     }
 
     /// Collects the functions and variables, and returns the addresses of the kernel descriptors.
@@ -69,17 +65,10 @@ impl CodeObject {
     ) -> Result<HashMap<&'a [u8], u64>, LoadError> {
         let table = sections.symbols(Le, file, elf::SHT_SYMTAB)?;
         let mut descriptors = HashMap::new();
-        for entry in table
-            .iter()
-            .filter(|entry| entry.is_definition(Le, table.strings()))
-        {
+        for entry in table.iter().filter(|entry| entry.is_definition(Le, table.strings())) {
             let name = table.symbol_name(Le, entry)?;
             let (address, size) = (entry.st_value(Le), entry.st_size(Le));
-            let symbol = Symbol {
-                name: String::from_utf8_lossy(name).into_owned(),
-                address,
-                size,
-            };
+            let symbol = Symbol { name: String::from_utf8_lossy(name).into_owned(), address, size };
             let misplaced =
                 || malformed(format!("symbol {:?} is outside the segments", symbol.name));
             match entry.st_type() {
@@ -100,8 +89,7 @@ impl CodeObject {
                 _ => {}
             }
         }
-        self.functions
-            .sort_by_key(|symbol| (symbol.address, symbol.size));
+        self.functions.sort_by_key(|symbol| (symbol.address, symbol.size));
         self.variables.sort_by_key(|symbol| symbol.address);
         Ok(descriptors)
     }
@@ -140,12 +128,7 @@ impl CodeObject {
                 if !self.holds(address, size as u64) {
                     return Err(malformed("a relocation is outside the segments"));
                 }
-                self.relocations.push(Relocation {
-                    address,
-                    target,
-                    shift,
-                    size,
-                });
+                self.relocations.push(Relocation { address, target, shift, size });
             }
         }
         Ok(())
@@ -156,9 +139,8 @@ impl CodeObject {
         let invalid =
             |reason: &dyn std::fmt::Display| malformed(format!("kernel {name:?}: {reason}"));
         let bytes = self.bytes(address, KernelDescriptor::SIZE as u64);
-        let bytes = bytes
-            .and_then(|bytes| bytes.try_into().ok())
-            .filter(|_| address.is_multiple_of(64));
+        let bytes =
+            bytes.and_then(|bytes| bytes.try_into().ok()).filter(|_| address.is_multiple_of(64));
         let bytes = bytes.ok_or_else(|| invalid(&"its descriptor is misplaced"))?;
         let descriptor =
             KernelDescriptor::from_bytes(bytes, self.target).map_err(|e| invalid(&e))?;
@@ -171,21 +153,9 @@ impl CodeObject {
         }
         // ROCr takes these from the descriptor, and HIP from the metadata.
         let twice = [
-            (
-                "LDS size",
-                metadata.group_segment_size,
-                descriptor.group_segment_size,
-            ),
-            (
-                "scratch size",
-                metadata.private_segment_size,
-                descriptor.private_segment_size,
-            ),
-            (
-                "kernarg size",
-                metadata.kernarg_size,
-                descriptor.kernarg_size,
-            ),
+            ("LDS size", metadata.group_segment_size, descriptor.group_segment_size),
+            ("scratch size", metadata.private_segment_size, descriptor.private_segment_size),
+            ("kernarg size", metadata.kernarg_size, descriptor.kernarg_size),
             ("wave size", metadata.wave_size, target.wave_size()),
         ];
         if let Some((what, noted, described)) = twice.iter().find(|(_, a, b)| a != b) {
@@ -193,14 +163,7 @@ impl CodeObject {
                 "the {what} of {name:?} is {noted}, but {described} in its descriptor"
             )));
         }
-        Ok(Kernel {
-            name,
-            target,
-            descriptor,
-            descriptor_address: address,
-            entry,
-            metadata,
-        })
+        Ok(Kernel { name, target, descriptor, descriptor_address: address, entry, metadata })
     }
 }
 
@@ -210,9 +173,7 @@ fn check_header(header: &Header) -> Result<u8, LoadError> {
     if header.e_machine(Le) != elf::EM_AMDGPU || header.e_ident.os_abi.0 != OSABI_AMDGPU_HSA {
         return Err(unsupported("it is for another machine or runtime"));
     } else if header.e_type(Le) != elf::ET_DYN {
-        return Err(unsupported(
-            "it is not linked (a relocatable object needs `ld.lld -shared`)",
-        ));
+        return Err(unsupported("it is not linked (a relocatable object needs `ld.lld -shared`)"));
     }
     match header.e_ident.abi_version {
         abi @ 2..=4 => Ok(abi + 2),
@@ -227,9 +188,8 @@ fn segments(header: &Header, file: &[u8]) -> Result<Vec<Segment>, LoadError> {
         if entry.p_type(Le) != elf::PT_LOAD {
             continue;
         }
-        let bytes = entry
-            .data(Le, file)
-            .map_err(|()| malformed("a segment is outside the file"))?;
+        let bytes =
+            entry.data(Le, file).map_err(|()| malformed("a segment is outside the file"))?;
         let (address, size) = (entry.p_vaddr(Le), entry.p_memsz(Le));
         copied += bytes.len();
         if address < end || size < bytes.len() as u64 || copied > file.len() {
@@ -241,13 +201,7 @@ fn segments(header: &Header, file: &[u8]) -> Result<Vec<Segment>, LoadError> {
         }
         let flags = entry.p_flags(Le).0;
         let (writable, executable) = (flags & elf::PF_W.0 != 0, flags & elf::PF_X.0 != 0);
-        segments.push(Segment {
-            address,
-            size,
-            bytes: bytes.to_vec(),
-            writable,
-            executable,
-        });
+        segments.push(Segment { address, size, bytes: bytes.to_vec(), writable, executable });
     }
     match segments.first() {
         Some(first) if first.address == 0 => Ok(segments),
@@ -264,9 +218,7 @@ fn noted_kernels(sections: &Sections, file: &[u8]) -> Result<Vec<Metadata>, Load
         };
         while let Some(note) = notes.next()? {
             if note.name() == b"AMDGPU" && note.n_type(Le).0 == NT_AMDGPU_METADATA {
-                kernels
-                    .get_or_insert_with(Vec::new)
-                    .extend(metadata::parse(note.desc())?);
+                kernels.get_or_insert_with(Vec::new).extend(metadata::parse(note.desc())?);
             }
         }
     }

@@ -101,34 +101,10 @@ fn integers() {
             (v_prng_b32, &[0x8000_0001], 199),
         ],
     );
-    check_modified(
-        "gfx950",
-        v_bitop3_b32,
-        |m| m.control = 0x96,
-        &[0xf0, 0xcc, 0xaa],
-        0x96,
-    );
-    check_modified(
-        "gfx1100",
-        v_dot4_i32_iu8,
-        |m| m.neg = 1,
-        &[0xff, 0xff, 0],
-        i(-255),
-    );
-    check_modified(
-        "gfx1100",
-        v_add_nc_u32,
-        |m| m.clamp = true,
-        &[!0, 2],
-        0xffff_ffff,
-    );
-    check_modified(
-        "gfx1100",
-        v_sub_nc_i32,
-        |m| m.clamp = true,
-        &[i(i32::MIN), 2],
-        i(i32::MIN),
-    );
+    check_modified("gfx950", v_bitop3_b32, |m| m.control = 0x96, &[0xf0, 0xcc, 0xaa], 0x96);
+    check_modified("gfx1100", v_dot4_i32_iu8, |m| m.neg = 1, &[0xff, 0xff, 0], i(-255));
+    check_modified("gfx1100", v_add_nc_u32, |m| m.clamp = true, &[!0, 2], 0xffff_ffff);
+    check_modified("gfx1100", v_sub_nc_i32, |m| m.clamp = true, &[i(i32::MIN), 2], i(i32::MIN));
 }
 
 #[test]
@@ -156,21 +132,10 @@ fn scalar_condition_code() {
 fn exec_is_saved_before_it_changes() {
     let mut bench = Bench::new("gfx1100/64");
     bench.set_exec(0b0011);
-    assert_eq!(
-        result(
-            &mut bench,
-            s_and_not1_saveexec_b64,
-            Mods::default(),
-            &[0b0110]
-        ),
-        0b0011
-    );
+    assert_eq!(result(&mut bench, s_and_not1_saveexec_b64, Mods::default(), &[0b0110]), 0b0011);
     assert_eq!(bench.wave.exec(), 0b0100);
     // A compare clears the bits of inactive lanes.
-    assert_eq!(
-        result(&mut bench, v_cmp_eq_u64, Mods::default(), &[7, 7]),
-        0b0100
-    );
+    assert_eq!(result(&mut bench, v_cmp_eq_u64, Mods::default(), &[7, 7]), 0b0100);
 }
 
 #[test]
@@ -195,11 +160,7 @@ fn floats() {
             (v_cos_f32, &[f(1000.5)], f(-1.0)),
             (v_trig_preop_f64, &[d(1.0), 0], 0x3fe4_5f30_6dc9_c882),
             (v_cubeid_f32, &[f(1.0), f(-3.0), f(2.0)], f(3.0)),
-            (
-                v_pk_fma_f16,
-                &[0x4000_3c00, 0x4000_4200, 0x3c00_3c00],
-                0x4500_4400,
-            ),
+            (v_pk_fma_f16, &[0x4000_3c00, 0x4000_4200, 0x3c00_3c00], 0x4500_4400),
             (v_dot2_f32_f16, &[0x4000_3c00, 0x4000_4200, f(0.5)], f(7.5)),
             (v_cmp_class_f32, &[0x8000_0001, 1 << 4], 0xffff_ffff),
             (v_cmp_class_f16, &[0x7c01, 1 << 1], 0),
@@ -214,13 +175,7 @@ fn floats() {
             (s_add_f16, &[0x3c00, 0x3c00], 0x4000),
         ],
     );
-    check(
-        "gfx803",
-        &[
-            (v_mad_f32, &[1 << 23, f(0.5), 0], 0),
-            (v_cos_f32, &[f(1000.5)], f(1.0)),
-        ],
-    );
+    check("gfx803", &[(v_mad_f32, &[1 << 23, f(0.5), 0], 0), (v_cos_f32, &[f(1000.5)], f(1.0))]);
     check("gfx600", &[(v_fract_f64, &[d(-1e-30)], d(1.0))]);
 }
 
@@ -245,94 +200,35 @@ fn conversions() {
             (v_cvt_sr_fp8_f32, &[f(1.0625), 0x8000_0000], 0xdead_be39),
         ],
     );
-    check(
-        "gfx942",
-        &[(v_cvt_pk_fp8_f32, &[f(1.0), f(-0.0)], 0xdead_0040)],
-    );
+    check("gfx942", &[(v_cvt_pk_fp8_f32, &[f(1.0), f(-0.0)], 0xdead_0040)]);
     check(
         "gfx950",
         &[
             (v_cvt_pk_bf16_f32, &[0x3f80_8000, 0x3f81_8000], 0x3f82_3f80),
-            (
-                v_cvt_scalef32_pk_f32_fp4,
-                &[0xf1, f(5.0)],
-                f(-24.0) << 32 | f(2.0),
-            ),
-            (
-                v_cvt_scalef32_pk_fp8_f32,
-                &[f(4.0), f(8.0), f(4.0)],
-                0xdead_4038,
-            ),
+            (v_cvt_scalef32_pk_f32_fp4, &[0xf1, f(5.0)], f(-24.0) << 32 | f(2.0)),
+            (v_cvt_scalef32_pk_fp8_f32, &[f(4.0), f(8.0), f(4.0)], 0xdead_4038),
         ],
     );
-    check_modified(
-        "gfx1200",
-        v_cvt_f32_fp8,
-        |m| m.op_sel = 2,
-        &[0x3800],
-        f(1.0),
-    );
+    check_modified("gfx1200", v_cvt_f32_fp8, |m| m.op_sel = 2, &[0x3800], f(1.0));
 }
 
 #[test]
 fn the_other_half_of_a_16_bit_result_depends_on_the_generation() {
     let add: &[u64] = &[0x1111_0001, 2];
-    check(
-        "gfx803",
-        &[(v_add_nc_u16, add, 3), (v_mad_u16, &[1, 2, 3], 5)],
-    );
-    check(
-        "gfx900",
-        &[(v_add_nc_u16, add, 3), (v_mad_u16, &[1, 2, 3], 0xdead_0005)],
-    );
+    check("gfx803", &[(v_add_nc_u16, add, 3), (v_mad_u16, &[1, 2, 3], 5)]);
+    check("gfx900", &[(v_add_nc_u16, add, 3), (v_mad_u16, &[1, 2, 3], 0xdead_0005)]);
     check("gfx1030", &[(v_add_nc_u16, add, 0xdead_0003)]);
-    check_modified(
-        "gfx1100",
-        v_add_nc_u16,
-        |m| m.op_sel = 1 | Mods::RESULT_HIGH,
-        add,
-        0x1113_beef,
-    );
+    check_modified("gfx1100", v_add_nc_u16, |m| m.op_sel = 1 | Mods::RESULT_HIGH, add, 0x1113_beef);
 }
 
 #[test]
 fn modifiers() {
-    check_modified(
-        "gfx1100",
-        v_add_f32,
-        |m| (m.abs, m.neg) = (3, 1),
-        &[f(-4.0), f(-1.0)],
-        f(-3.0),
-    );
-    check_modified(
-        "gfx1100",
-        v_cndmask_b32,
-        |m| m.neg = 1,
-        &[f(1.0), 0, 0],
-        f(-1.0),
-    );
-    check_modified(
-        "gfx1100",
-        v_mul_f32,
-        |m| m.clamp = true,
-        &[f(f32::NAN), f(2.0)],
-        0,
-    );
-    check_modified(
-        "gfx1100",
-        v_add_f32,
-        |m| m.omod = 1,
-        &[f(1.0), f(1.0)],
-        f(2.0),
-    );
+    check_modified("gfx1100", v_add_f32, |m| (m.abs, m.neg) = (3, 1), &[f(-4.0), f(-1.0)], f(-3.0));
+    check_modified("gfx1100", v_cndmask_b32, |m| m.neg = 1, &[f(1.0), 0, 0], f(-1.0));
+    check_modified("gfx1100", v_mul_f32, |m| m.clamp = true, &[f(f32::NAN), f(2.0)], 0);
+    check_modified("gfx1100", v_add_f32, |m| m.omod = 1, &[f(1.0), f(1.0)], f(2.0));
     let swapped = |m: &mut Mods| (m.op_sel, m.op_sel_hi, m.abs) = (1, 2, 2);
-    check_modified(
-        "gfx1100",
-        v_pk_add_f16,
-        swapped,
-        &[0x4000_3c00, 0x4200_4400],
-        0xc000_4600,
-    );
+    check_modified("gfx1100", v_pk_add_f16, swapped, &[0x4000_3c00, 0x4200_4400], 0xc000_4600);
     check_modified(
         "gfx942",
         v_pk_mul_f32,
@@ -340,50 +236,21 @@ fn modifiers() {
         &[f(2.0) << 32, f(3.0)],
         f(6.0) << 32,
     );
-    check_modified(
-        "gfx942",
-        v_pk_mov_b32,
-        |m| m.op_sel = 1,
-        &[7 << 32, 9],
-        9 << 32 | 7,
-    );
+    check_modified("gfx942", v_pk_mov_b32, |m| m.op_sel = 1, &[7 << 32, 9], 9 << 32 | 7);
     let mixed = |m: &mut Mods| (m.op_sel, m.op_sel_hi, m.neg) = (1, 1, 1);
-    check_modified(
-        "gfx1100",
-        v_fma_mixhi_f16,
-        mixed,
-        &[0x4000_0000, f(3.0), f(1.0)],
-        0xc500_beef,
-    );
+    check_modified("gfx1100", v_fma_mixhi_f16, mixed, &[0x4000_0000, f(3.0), f(1.0)], 0xc500_beef);
 }
 
 #[test]
 fn the_mode_register_rounds_and_flushes() {
     let mut bench = Bench::new("gfx1200");
     let tiny = [1 << 23, f(0.5)];
-    assert_eq!(
-        result(&mut bench, v_mul_f32, Mods::default(), &tiny),
-        1 << 22
-    );
-    bench.run(&[
-        Inst::immediate(s_denorm_mode, 0xc),
-        Inst::immediate(s_round_mode, 1),
-    ]);
+    assert_eq!(result(&mut bench, v_mul_f32, Mods::default(), &tiny), 1 << 22);
+    bench.run(&[Inst::immediate(s_denorm_mode, 0xc), Inst::immediate(s_round_mode, 1)]);
     assert_eq!(result(&mut bench, v_mul_f32, Mods::default(), &tiny), 0);
+    assert_eq!(result(&mut bench, v_add_f32, Mods::default(), &[f(1.0), f(1e-30)]), f(1.0) + 1);
     assert_eq!(
-        result(&mut bench, v_add_f32, Mods::default(), &[f(1.0), f(1e-30)]),
-        f(1.0) + 1
-    );
-    assert_eq!(
-        result(
-            &mut bench,
-            v_add_f32,
-            Mods {
-                omod: 1,
-                ..Mods::default()
-            },
-            &[f(1.0), f(1.0)]
-        ),
+        result(&mut bench, v_add_f32, Mods { omod: 1, ..Mods::default() }, &[f(1.0), f(1.0)]),
         f(4.0)
     );
 }
@@ -393,10 +260,7 @@ fn min_and_max_flush_only_from_gfx9() {
     for (name, expected) in [("gfx803", 1), ("gfx900", 0)] {
         let mut bench = Bench::new(name);
         bench.wave.mode.bits &= !0x30;
-        assert_eq!(
-            result(&mut bench, v_max_f32, Mods::default(), &[1, 1]),
-            expected
-        );
+        assert_eq!(result(&mut bench, v_max_f32, Mods::default(), &[1, 1]), expected);
     }
 }
 
@@ -408,22 +272,13 @@ fn sdwa_selects_and_merges_fields() {
         src_sel: [3, Sdwa::WORD_1],
         sext: [true, false],
     };
-    for (unused, expected) in [
-        (Sdwa::PRESERVE, 0xdead_feef),
-        (Sdwa::SEXT, 0xffff_fe00),
-        (Sdwa::PAD, 0xfe00),
-    ] {
+    for (unused, expected) in
+        [(Sdwa::PRESERVE, 0xdead_feef), (Sdwa::SEXT, 0xffff_fe00), (Sdwa::PAD, 0xfe00)]
+    {
         let mut bench = Bench::new("gfx900");
         bench.set(v(0), |_| OLD);
         bench.set(v(1), |_| 0xfe00_0000);
-        let mods = Mods {
-            control: Sdwa {
-                dst_unused: unused,
-                ..sdwa
-            }
-            .pack(),
-            ..Mods::default()
-        };
+        let mods = Mods { control: Sdwa { dst_unused: unused, ..sdwa }.pack(), ..Mods::default() };
         bench.run(&[Inst::new(v_min_i32, &[v(0), v(1), v(1)])
             .with_form(Form::Sdwa)
             .with_mods(mods)]);
@@ -435,16 +290,9 @@ fn sdwa_selects_and_merges_fields() {
 fn sdwa_selects_before_a_byte_is_converted() {
     let mut bench = Bench::new("gfx900");
     bench.set(v(1), |_| 0x0403_0201);
-    let control = Sdwa {
-        src_sel: [Sdwa::WORD_1, Sdwa::DWORD],
-        ..Sdwa::WHOLE
-    }
-    .pack();
+    let control = Sdwa { src_sel: [Sdwa::WORD_1, Sdwa::DWORD], ..Sdwa::WHOLE }.pack();
     let convert = Inst::new(v_cvt_f32_ubyte1, &[v(0), v(1)]).with_form(Form::Sdwa);
-    bench.run(&[convert.with_mods(Mods {
-        control,
-        ..Mods::default()
-    })]);
+    bench.run(&[convert.with_mods(Mods { control, ..Mods::default() })]);
     assert_eq!(bench.get(v(0), 0), f(4.0));
 }
 

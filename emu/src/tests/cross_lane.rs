@@ -22,10 +22,7 @@ fn lanes<const N: usize>(name: &str, inst: Inst, sampled: [usize; N]) -> [u64; N
 fn moved(form: Form, control: u32) -> Inst {
     Inst::new(v_mov_b32, &[v(0), v(1)])
         .with_form(form)
-        .with_mods(Mods {
-            control,
-            ..Mods::default()
-        })
+        .with_mods(Mods { control, ..Mods::default() })
 }
 
 #[test]
@@ -36,38 +33,10 @@ fn dpp() {
         lanes("gfx900", with(shift), [0, 1, 2, 3, 16, 17]),
         [KEPT, 100, KEPT, KEPT, KEPT, 116]
     );
+    assert_eq!(lanes("gfx900", with(Dpp { bound_ctrl: true, ..shift }), [0, 2, 3]), [0, KEPT, 0]);
+    assert_eq!(lanes("gfx1100", with(Dpp { fetch_inactive: true, ..shift }), [3]), [102]);
     assert_eq!(
-        lanes(
-            "gfx900",
-            with(Dpp {
-                bound_ctrl: true,
-                ..shift
-            }),
-            [0, 2, 3]
-        ),
-        [0, KEPT, 0]
-    );
-    assert_eq!(
-        lanes(
-            "gfx1100",
-            with(Dpp {
-                fetch_inactive: true,
-                ..shift
-            }),
-            [3]
-        ),
-        [102]
-    );
-    assert_eq!(
-        lanes(
-            "gfx900",
-            with(Dpp {
-                row_mask: 2,
-                bank_mask: 4,
-                ..shift
-            }),
-            [8, 20, 24]
-        ),
+        lanes("gfx900", with(Dpp { row_mask: 2, bank_mask: 4, ..shift }), [8, 20, 24]),
         [KEPT, KEPT, 123]
     );
     for (ctrl, lane, source) in [
@@ -81,16 +50,9 @@ fn dpp() {
         (Dpp::ROW_BCAST31, 50, 31),
         (Dpp::ROW_SHARE + 5, 50, 53),
     ] {
-        assert_eq!(
-            lanes("gfx90a", with(Dpp::new(ctrl)), [lane]),
-            [100 + source],
-            "{ctrl:#x}"
-        );
+        assert_eq!(lanes("gfx90a", with(Dpp::new(ctrl)), [lane]), [100 + source], "{ctrl:#x}");
     }
-    assert_eq!(
-        lanes("gfx1100", moved(Form::Dpp8, 0o27), [0, 1, 8, 9]),
-        [107, 0, 115, 110]
-    );
+    assert_eq!(lanes("gfx1100", moved(Form::Dpp8, 0o27), [0, 1, 8, 9]), [107, 0, 115, 110]);
 }
 
 #[test]
@@ -99,17 +61,7 @@ fn bpermute_stays_in_its_half_on_gfx10_and_gfx11() {
     assert_eq!(lanes("gfx900", pull, [0, 33, 40]), [133, 0, 109]);
     assert_eq!(lanes("gfx1100/64", pull, [0, 1, 40]), [101, 0, 141]);
     assert_eq!(lanes("gfx1200/64", pull, [0]), [133]);
-    assert_eq!(
-        lanes(
-            "gfx900",
-            Inst {
-                op: ds_permute_b32,
-                ..pull
-            },
-            [33, 35]
-        ),
-        [100, 0]
-    );
+    assert_eq!(lanes("gfx900", Inst { op: ds_permute_b32, ..pull }, [33, 35]), [100, 0]);
 }
 
 #[test]
@@ -118,33 +70,17 @@ fn swizzles_and_permutes() {
     assert_eq!(lanes("gfx900", swizzle(0x401f), [1, 33]), [117, 149]);
     assert_eq!(lanes("gfx900", swizzle(0x80ff), [4]), [107]);
     assert_eq!(lanes("gfx900", swizzle(0xc020), [0, 31]), [101, 100]);
-    let across = Inst::new(
-        v_permlanex16_b32,
-        &[v(0), v(1), Operand::int(0x25), Operand::int(7), v(0)],
-    );
+    let across =
+        Inst::new(v_permlanex16_b32, &[v(0), v(1), Operand::int(0x25), Operand::int(7), v(0)]);
+    assert_eq!(lanes("gfx1100/64", across, [0, 8, 17, 32]), [121, 123, KEPT, 153]);
     assert_eq!(
-        lanes("gfx1100/64", across, [0, 8, 17, 32]),
-        [121, 123, KEPT, 153]
-    );
-    assert_eq!(
-        lanes(
-            "gfx1100/64",
-            Inst::new(v_permlane64_b32, &[v(0), v(1)]),
-            [1, 34]
-        ),
+        lanes("gfx1100/64", Inst::new(v_permlane64_b32, &[v(0), v(1)]), [1, 34]),
         [133, 102]
     );
     assert_eq!(
-        lanes(
-            "gfx950",
-            Inst::new(v_permlane32_swap_b32, &[v(0), v(1), v(1), v(0)]),
-            [1, 33]
-        ),
+        lanes("gfx950", Inst::new(v_permlane32_swap_b32, &[v(0), v(1), v(1), v(0)]), [1, 33]),
         [KEPT, 101]
     );
-    let write = Inst::new(
-        v_writelane_b32,
-        &[v(0), Operand::int(7), Operand::int(34), v(0)],
-    );
+    let write = Inst::new(v_writelane_b32, &[v(0), Operand::int(7), Operand::int(34), v(0)]);
     assert_eq!(lanes("gfx1100", write, [2]), [7]);
 }

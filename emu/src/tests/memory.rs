@@ -12,10 +12,7 @@ fn counting(length: u8) -> Vec<u8> {
 }
 
 fn addressed(inst: Inst, addressing: Addressing) -> Inst {
-    inst.with_mods(Mods {
-        addressing,
-        ..inst.mods
-    })
+    inst.with_mods(Mods { addressing, ..inst.mods })
 }
 
 /// Puts a resource in `s[8:11]`.
@@ -39,10 +36,7 @@ fn buffer_bounds_are_checked_by_dword() {
         );
         let store = Inst::new(buffer_store_b32, &[v(0), v(0), ss(8, 4), Operand::ZERO]);
         bench.run(&[addressed(store, Addressing::OFFEN)]);
-        assert_eq!(
-            bench.memory.bytes(base + 8, 8).unwrap(),
-            [8, 0, 0, 0, 12, 13, 14, 15]
-        );
+        assert_eq!(bench.memory.bytes(base + 8, 8).unwrap(), [8, 0, 0, 0, 12, 13, 14, 15]);
     }
 }
 
@@ -54,17 +48,11 @@ fn a_formatted_load_converts_and_swizzles() {
     set_resource(&mut bench, base, 2, 2, format_8_8_unorm | y_x_one_zero);
     bench.set(v(0), |lane| lane);
     bench.run(&[addressed(
-        Inst::new(
-            buffer_load_format_xyzw,
-            &[vs(4, 4), v(0), ss(8, 4), Operand::ZERO],
-        ),
+        Inst::new(buffer_load_format_xyzw, &[vs(4, 4), v(0), ss(8, 4), Operand::ZERO]),
         Addressing::IDXEN,
     )]);
     let lane = |lane| [4, 5, 6, 7].map(|index| f32::from_bits(bench.get(v(index), lane) as u32));
-    assert_eq!(
-        [lane(1), lane(2)],
-        [[0.2, 1.0, 1.0, 0.0], [0.0, 0.0, 1.0, 0.0]]
-    );
+    assert_eq!([lane(1), lane(2)], [[0.2, 1.0, 1.0, 0.0], [0.0, 0.0, 1.0, 0.0]]);
 }
 
 #[test]
@@ -98,39 +86,21 @@ fn atomics_apply_lane_by_lane() {
         bench.set_exec(15);
         bench.run(&[Inst::new(
             op,
-            &[
-                v(4),
-                vs(0, 2),
-                vs(2, op.info().operands[2].dwords(bench.target())),
-                OFF,
-            ],
+            &[v(4), vs(0, 2), vs(2, op.info().operands[2].dwords(bench.target())), OFF],
         )]);
         assert_eq!(bench.get(v(4), 0), initial.into(), "{op:?}");
-        assert_eq!(
-            bench.memory.bytes(address, 4).unwrap(),
-            u32::to_le_bytes(last),
-            "{op:?}"
-        );
+        assert_eq!(bench.memory.bytes(address, 4).unwrap(), u32::to_le_bytes(last), "{op:?}");
     }
 }
 
 #[test]
 fn generic_addresses_reach_lds_and_each_lanes_own_scratch() {
     let mut bench = Bench::new("gfx1100");
-    bench.set(vs(0, 2), |lane| {
-        if lane == 0 {
-            SHARED_APERTURE + 6
-        } else {
-            PRIVATE_APERTURE + 6
-        }
-    });
+    bench.set(vs(0, 2), |lane| if lane == 0 { SHARED_APERTURE + 6 } else { PRIVATE_APERTURE + 6 });
     bench.set(vs(2, 2), |lane| 0x1122_3344_5566_7700 + lane);
     bench.run(&[Inst::new(flat_store_b64, &[vs(0, 2), vs(2, 2), OFF])]);
     bench.run(&[Inst::new(scratch_load_b32, &[v(4), OFF, OFF]).with_offset(6)]);
-    assert_eq!(
-        [bench.get(v(4), 1), bench.get(v(4), 31)],
-        [0x5566_7701, 0x5566_771f]
-    );
+    assert_eq!([bench.get(v(4), 1), bench.get(v(4), 31)], [0x5566_7701, 0x5566_771f]);
     assert_eq!(bench.lds[6..8], [0x00, 0x77]);
 }
 
@@ -165,15 +135,6 @@ fn the_scalar_cache_goes_stale() {
     bench.set(vs(0, 2), |_| 2 << 32);
     let load = |to| Inst::new(s_load_b32, &[ss(to, 1), ss(8, 2), OFF]);
     let store = Inst::new(global_store_b32, &[v(0), v(1), ss(8, 2)]);
-    bench.run(&[
-        load(10),
-        store,
-        load(11),
-        Inst::new(s_dcache_inv, &[]),
-        load(12),
-    ]);
-    assert_eq!(
-        [10, 11, 12].map(|index| bench.get(ss(index, 1), 0)),
-        [1, 1, 2]
-    );
+    bench.run(&[load(10), store, load(11), Inst::new(s_dcache_inv, &[]), load(12)]);
+    assert_eq!([10, 11, 12].map(|index| bench.get(ss(index, 1), 0)), [1, 1, 2]);
 }

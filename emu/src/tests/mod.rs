@@ -25,9 +25,7 @@ const SCRATCH_BYTES: u32 = 64;
 fn target(name: &str) -> Target {
     let (processor, lanes) = name.split_once('/').unwrap_or((name, ""));
     let target: Target = processor.parse().unwrap();
-    lanes
-        .parse()
-        .map_or(target, |lanes| target.with_wave_size(lanes).unwrap())
+    lanes.parse().map_or(target, |lanes| target.with_wave_size(lanes).unwrap())
 }
 
 fn v(index: u16) -> Operand {
@@ -126,13 +124,7 @@ impl Bench {
             0,
             &mut Random(1),
         );
-        let mut bench = Self {
-            kernel,
-            memory,
-            lds: vec![0; LDS_BYTES as usize],
-            wave,
-            seed: 0,
-        };
+        let mut bench = Self { kernel, memory, lds: vec![0; LDS_BYTES as usize], wave, seed: 0 };
         bench.wave.set_scalar(unit::M0, 1, u32::MAX.into());
         bench
     }
@@ -166,8 +158,7 @@ impl Bench {
             return self.wave.set_scalar(reg.first, reg.dwords, value(0));
         }
         for lane in 0..self.wave.lanes() {
-            self.wave
-                .set_wide_lane(reg.first, reg.dwords, lane, value(lane as u64));
+            self.wave.set_wide_lane(reg.first, reg.dwords, lane, value(lane as u64));
         }
     }
 
@@ -184,10 +175,7 @@ impl Bench {
 
     fn upload(&mut self, bytes: &[u8]) -> u64 {
         let address = self.memory.allocate(bytes.len()).unwrap();
-        self.memory
-            .bytes_mut(address, bytes.len())
-            .unwrap()
-            .copy_from_slice(bytes);
+        self.memory.bytes_mut(address, bytes.len()).unwrap().copy_from_slice(bytes);
         address
     }
 }

@@ -24,10 +24,7 @@ fn fault(name: &str, vector: u64, scalar: u64, code: &[Inst]) -> Option<FaultKin
 fn only_on(faulting: &str, running: &str, vector: u64, scalar: u64, inst: Inst) {
     let found = fault(faulting, vector, scalar, &[inst]);
     assert!(
-        matches!(
-            found,
-            Some(FaultKind::Misuse(_) | FaultKind::Misaligned { .. })
-        ),
+        matches!(found, Some(FaultKind::Misuse(_) | FaultKind::Misaligned { .. })),
         "{found:?}"
     );
     assert_eq!(fault(running, vector, scalar, &[inst]), None);
@@ -38,13 +35,7 @@ fn each_generations_address_rules() {
     let lds = |op, dwords| Inst::new(op, &[vs(2, dwords), v(0)]);
     only_on("gfx803", "gfx900", 2, 0, lds(ds_load_b32, 1));
     only_on("gfx1010", "gfx1030", 4, 0, lds(ds_load_b64, 2));
-    only_on(
-        "gfx600",
-        "gfx700",
-        -4i32 as u64,
-        0,
-        lds(ds_load_b32, 1).with_offset(8),
-    );
+    only_on("gfx600", "gfx700", -4i32 as u64, 0, lds(ds_load_b32, 1).with_offset(8));
     only_on(
         "gfx1010",
         "gfx1030",
@@ -66,11 +57,7 @@ fn each_generations_address_rules() {
     only_on("gfx1100", "gfx1200", 3, 1, scratch(v(0), ss(8, 1), 0));
     only_on("gfx900", "gfx1030", 0, 8, scratch(OFF, ss(8, 1), -4));
     only_on("gfx1010", "gfx1030", 8, 0, scratch(v(0), OFF, -3));
-    let mods = Mods {
-        addressing: Addressing::OFFEN,
-        offset: 8,
-        ..Mods::default()
-    };
+    let mods = Mods { addressing: Addressing::OFFEN, offset: 8, ..Mods::default() };
     only_on(
         "gfx803",
         "gfx900",
@@ -86,14 +73,8 @@ fn m0_bounds_lds_before_gfx9() {
         Inst::new(s_mov_b32, &[wavelift_isa::Reg::M0.into(), Operand::int(4)]),
         Inst::new(ds_load_b32, &[v(2), v(0)]),
     ];
-    assert_eq!(
-        [fault("gfx803", 0, 0, &code), fault("gfx900", 4, 0, &code)],
-        [None, None]
-    );
-    assert!(matches!(
-        fault("gfx803", 4, 0, &code),
-        Some(FaultKind::Misuse(_))
-    ));
+    assert_eq!([fault("gfx803", 0, 0, &code), fault("gfx900", 4, 0, &code)], [None, None]);
+    assert!(matches!(fault("gfx803", 4, 0, &code), Some(FaultKind::Misuse(_))));
 }
 
 #[test]
@@ -125,10 +106,8 @@ fn accesses_stay_within_their_memory() {
 fn a_result_needs_a_wait_that_covers_it() {
     for name in ["gfx600", "gfx942", "gfx1100", "gfx1200"] {
         let with_wait = |count| {
-            let mut code = vec![
-                Inst::new(ds_load_b32, &[v(2), v(0)]),
-                Inst::new(ds_load_b32, &[v(3), v(0)]),
-            ];
+            let mut code =
+                vec![Inst::new(ds_load_b32, &[v(2), v(0)]), Inst::new(ds_load_b32, &[v(3), v(0)])];
             Wait::NONE
                 .with(Counter::Lds, count)
                 .instructions(super::target(name), |wait| code.push(wait));
@@ -143,10 +122,7 @@ fn a_result_needs_a_wait_that_covers_it() {
 #[test]
 fn registers_stay_within_the_descriptor() {
     let undeclared = |code: &[Inst]| {
-        matches!(
-            fault("gfx700", 0, 0, code),
-            Some(FaultKind::UndeclaredRegister { .. })
-        )
+        matches!(fault("gfx700", 0, 0, code), Some(FaultKind::UndeclaredRegister { .. }))
     };
     let shift = |to| Inst::new(v_lshl_b64, &[vs(to, 2), vs(0, 2), v(0)]);
     assert!(!undeclared(&[shift(190)]) && undeclared(&[shift(191)]));
@@ -162,18 +138,12 @@ fn registers_stay_within_the_descriptor() {
 fn a_trap_ignores_exec() {
     let mut bench = Bench::new("gfx1100");
     bench.set_exec(0);
-    assert_eq!(
-        bench.try_run(&[Inst::immediate(s_trap, 2)]),
-        Err(FaultKind::Trap { id: 2 })
-    );
+    assert_eq!(bench.try_run(&[Inst::immediate(s_trap, 2)]), Err(FaultKind::Trap { id: 2 }));
 }
 
 #[test]
 fn gfx11_wmma_factors_must_be_replicated() {
     let mut bench = Bench::new("gfx1100");
     let on_junk = with_registers(v_wmma_f32_16x16x16_f16, bench.target());
-    assert!(matches!(
-        bench.try_run(&[on_junk]),
-        Err(FaultKind::Misuse(_))
-    ));
+    assert!(matches!(bench.try_run(&[on_junk]), Err(FaultKind::Misuse(_))));
 }

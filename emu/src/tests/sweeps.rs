@@ -37,28 +37,17 @@ fn random_instructions_on_edge_values_never_panic() {
         for _ in 0..8000 {
             // Sparse bits make legal modifiers likelier.
             let bits = random.next() & (random.next() | 0xffff_0000);
-            let Ok(found) = decode(
-                target,
-                [bits, random.next()].map(u64::to_le_bytes).as_flattened(),
-            ) else {
+            let Ok(found) =
+                decode(target, [bits, random.next()].map(u64::to_le_bytes).as_flattened())
+            else {
                 continue;
             };
-            let code: Vec<_> = [Some(found.inst), found.second]
-                .into_iter()
-                .flatten()
-                .collect();
-            for reg in found
-                .inst
-                .sources()
-                .iter()
-                .filter_map(|operand| operand.reg())
-            {
+            let code: Vec<_> = [Some(found.inst), found.second].into_iter().flatten().collect();
+            for reg in found.inst.sources().iter().filter_map(|operand| operand.reg()) {
                 if reg.is_sgpr() || reg.is_vgpr() && reg.index() < 190 {
-                    let value = [
-                        edgy(&mut random, 64, 52),
-                        edgy(&mut random, 32, 23),
-                        random.next() % 64,
-                    ][random.below(3)];
+                    let value =
+                        [edgy(&mut random, 64, 52), edgy(&mut random, 32, 23), random.next() % 64]
+                            [random.below(3)];
                     bench.set(reg.into(), |_| value);
                 }
             }
@@ -97,14 +86,8 @@ fn every_other_row_of_the_table_runs_on_junk() {
 fn edgy(random: &mut Random, bits: u32, fraction_bits: u32) -> u64 {
     let mut field = |width: u32| {
         let (all, near) = ((1u64 << width) - 1, random.next() % 4);
-        [
-            near,
-            all - near,
-            all / 2 - near,
-            all / 2 + near,
-            random.next() & all,
-            random.next() & all,
-        ][random.below(6)]
+        [near, all - near, all / 2 - near, all / 2 + near, random.next() & all, random.next() & all]
+            [random.below(6)]
     };
     field(bits - 1 - fraction_bits) << fraction_bits
         | field(fraction_bits)
@@ -130,11 +113,7 @@ fn row_functions_agree_with_the_general_semantics() {
             let (mut results, flags) = ([0; 32], random.next() as u32);
             let flags_out = function(
                 &mut results,
-                &rows::Inputs {
-                    rows: inputs.each_ref(),
-                    flags,
-                    relations: semantics.relations(),
-                },
+                &rows::Inputs { rows: inputs.each_ref(), flags, relations: semantics.relations() },
             );
             for lane in 0..32 {
                 let context = Context {
@@ -144,18 +123,10 @@ fn row_functions_agree_with_the_general_semantics() {
                 let (value, flag) =
                     semantics.evaluate(&context, inputs.map(|row| row[lane].into()));
                 let canonical = |bits: u32| {
-                    if semantics.result.float(bits.into()).is_nan() {
-                        !0
-                    } else {
-                        bits
-                    }
+                    if semantics.result.float(bits.into()).is_nan() { !0 } else { bits }
                 };
                 assert_eq!(canonical(results[lane]), canonical(value as u32), "{op:?}");
-                if op
-                    .info()
-                    .results()
-                    .iter()
-                    .any(|about| about.ty == wavelift_isa::Type::LaneMask)
+                if op.info().results().iter().any(|about| about.ty == wavelift_isa::Type::LaneMask)
                 {
                     assert_eq!(flags_out >> lane & 1 != 0, flag, "{op:?}");
                 }
@@ -168,40 +139,22 @@ fn row_functions_agree_with_the_general_semantics() {
 /// AMD's sequence for `v0 / v2`, into `v4`.
 fn division(double: bool) -> Vec<Inst> {
     let [scale, rcp, fma, mul, fmas, fixup] = match double {
-        false => [
-            v_div_scale_f32,
-            v_rcp_f32,
-            v_fma_f32,
-            v_mul_f32,
-            v_div_fmas_f32,
-            v_div_fixup_f32,
-        ],
-        true => [
-            v_div_scale_f64,
-            v_rcp_f64,
-            v_fma_f64,
-            v_mul_f64,
-            v_div_fmas_f64,
-            v_div_fixup_f64,
-        ],
+        false => {
+            [v_div_scale_f32, v_rcp_f32, v_fma_f32, v_mul_f32, v_div_fmas_f32, v_div_fixup_f32]
+        }
+        true => [v_div_scale_f64, v_rcp_f64, v_fma_f64, v_mul_f64, v_div_fmas_f64, v_div_fixup_f64],
     };
     let [a, b, quotient, numerator, denominator, inverse, error] =
         [0, 2, 4, 6, 8, 10, 12].map(|index| vs(index, 1 + u8::from(double)));
     let one = Operand::Inline(242);
     let residual = |x, exact| {
-        Inst::new(fma, &[error, denominator, x, exact]).with_mods(Mods {
-            neg: 1,
-            ..Mods::default()
-        })
+        Inst::new(fma, &[error, denominator, x, exact])
+            .with_mods(Mods { neg: 1, ..Mods::default() })
     };
-    let refine_inverse = [
-        residual(inverse, one),
-        Inst::new(fma, &[inverse, error, inverse, inverse]),
-    ];
-    let refine_quotient = [
-        residual(quotient, numerator),
-        Inst::new(fma, &[quotient, error, inverse, quotient]),
-    ];
+    let refine_inverse =
+        [residual(inverse, one), Inst::new(fma, &[inverse, error, inverse, inverse])];
+    let refine_quotient =
+        [residual(quotient, numerator), Inst::new(fma, &[quotient, error, inverse, quotient])];
     let vcc = Reg::VCC.into();
     let start = [
         Inst::new(scale, &[denominator, vcc, b, b, a]),
@@ -215,22 +168,8 @@ fn division(double: bool) -> Vec<Inst> {
         Inst::new(fixup, &[quotient, quotient, b, a]),
     ];
     match double {
-        false => [
-            &start[..],
-            &refine_inverse,
-            &estimate,
-            &refine_quotient,
-            &finish,
-        ]
-        .concat(),
-        true => [
-            &start[..],
-            &refine_inverse,
-            &refine_inverse,
-            &estimate,
-            &finish,
-        ]
-        .concat(),
+        false => [&start[..], &refine_inverse, &estimate, &refine_quotient, &finish].concat(),
+        true => [&start[..], &refine_inverse, &refine_inverse, &estimate, &finish].concat(),
     }
 }
 
@@ -247,18 +186,9 @@ fn the_division_sequence_rounds_correctly_under_every_seed() {
         bench.run(&division(double));
         for (lane, (a, b)) in inputs[0].into_iter().zip(inputs[1]).enumerate() {
             let values = [a, b, bench.get(vs(4, dwords), lane)];
-            let [a, b, found] = values.map(|x| {
-                if double {
-                    f64::from_bits(x)
-                } else {
-                    f32::from_bits(x as u32).into()
-                }
-            });
-            let expected = if double {
-                a / b
-            } else {
-                f64::from(a as f32 / b as f32)
-            };
+            let [a, b, found] = values
+                .map(|x| if double { f64::from_bits(x) } else { f32::from_bits(x as u32).into() });
+            let expected = if double { a / b } else { f64::from(a as f32 / b as f32) };
             assert!(
                 found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan(),
                 "{values:x?}"

@@ -108,9 +108,7 @@ impl Cost {
         // What VOPD can pair also runs both halves of a wave64 at once.
         let single_pass = info.is(Traits::WMMA)
             || target.has(Feature::Vopd)
-                && target
-                    .capabilities(inst.op)
-                    .intersects(Capabilities::DUAL_Y);
+                && target.capabilities(inst.op).intersects(Capabilities::DUAL_Y);
         let counters = [FlatReach::Memory, FlatReach::Any].map(|reach| {
             let events = Effects::of(inst, target, reach).events;
             Counter::ALL

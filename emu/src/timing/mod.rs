@@ -40,11 +40,7 @@ pub(crate) fn cycles(
     let most = (target.max_waves() as usize * simds / waves).max(1);
     let mut unit = ComputeUnit {
         target,
-        costs: program
-            .decoded
-            .iter()
-            .map(|decoded| Cost::of(decoded, target))
-            .collect(),
+        costs: program.decoded.iter().map(|decoded| Cost::of(decoded, target)).collect(),
         recording,
         simds: (0..simds).map(|_| Simd::default()).collect(),
         workgroups: vec![Workgroup::default(); (occupancy * simds / waves).max(1)],
@@ -111,10 +107,7 @@ impl ComputeUnit<'_> {
         }
         let waves = &self.recording.workgroups[self.started % self.recording.workgroups.len()];
         self.started += 1;
-        self.workgroups[slot] = Workgroup {
-            live: waves.len() as u32,
-            ..Workgroup::default()
-        };
+        self.workgroups[slot] = Workgroup { live: waves.len() as u32, ..Workgroup::default() };
         for (index, events) in waves.iter().enumerate() {
             let mut wave = Replay::new(events, slot, now);
             wave.prepare(&self.costs[events[0].instruction as usize], false);
@@ -142,12 +135,7 @@ impl ComputeUnit<'_> {
     /// A time before which a wave cannot issue. It is exact if it is not after `now`.
     #[inline]
     fn earliest(&self, simd: usize, index: usize, now: u64) -> u64 {
-        let Simd {
-            waves,
-            ports,
-            sides,
-            ..
-        } = &self.simds[simd];
+        let Simd { waves, ports, sides, .. } = &self.simds[simd];
         let wave = &waves[index];
         let time = wave.ready.max(ports[wave.port as usize]);
         if time > now {
@@ -160,9 +148,7 @@ impl ComputeUnit<'_> {
             Some((unit, _)) => sides[unit as usize],
             None => self
                 .pipe(simd, wave.port, event.lds)
-                .map_or(time, |(half, kind)| {
-                    self.pipes[half][kind].saturating_sub(QUEUE_CYCLES)
-                }),
+                .map_or(time, |(half, kind)| self.pipes[half][kind].saturating_sub(QUEUE_CYCLES)),
         }
     }
 
@@ -177,12 +163,7 @@ impl ComputeUnit<'_> {
         let event = self.simds[simd].waves[index].events[0];
         let cost = &self.costs[event.instruction as usize];
         let pipe = self.pipe(simd, cost.port, event.lds);
-        let Simd {
-            waves,
-            ports,
-            sides,
-            ..
-        } = &mut self.simds[simd];
+        let Simd { waves, ports, sides, .. } = &mut self.simds[simd];
         let wave = &mut waves[index];
         let passes = 1 + u64::from(cost.repeats && event.both_halves);
         // An instruction that issues before its operands are ready stalls the port for every wave.
@@ -216,11 +197,7 @@ impl ComputeUnit<'_> {
             wave.waits += u32::from(wait);
             workgroup.arrived += u32::from(signal);
         }
-        if let Some(next) = wave
-            .events
-            .first()
-            .map(|next| &self.costs[next.instruction as usize])
-        {
+        if let Some(next) = wave.events.first().map(|next| &self.costs[next.instruction as usize]) {
             if next.pc != cost.next_pc {
                 // A taken branch refills the instruction buffer.
                 wave.ready = finish;
@@ -236,9 +213,7 @@ impl ComputeUnit<'_> {
         } else if workgroup.arrived >= workgroup.live {
             workgroup.arrived = 0;
             workgroup.barriers_completed += 1;
-            self.simds
-                .iter_mut()
-                .for_each(|simd| simd.next = simd.next.min(now + 1));
+            self.simds.iter_mut().for_each(|simd| simd.next = simd.next.min(now + 1));
         }
     }
 }

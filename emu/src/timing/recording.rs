@@ -42,21 +42,12 @@ impl Recording {
     pub fn add(&mut self, wave: u32, instruction: usize, exec: u64, footprint: &mut Footprint) {
         let lds = footprint.lds.iter().any(|half| !half.is_empty());
         let memory_cycles = footprint.take_cycles() as u16;
-        let Some(events) = self
-            .workgroups
-            .last_mut()
-            .map(|waves| &mut waves[wave as usize])
-        else {
+        let Some(events) = self.workgroups.last_mut().map(|waves| &mut waves[wave as usize]) else {
             return;
         };
         if events.len() < MAX_EVENTS {
             let both_halves = exec as u32 != 0 && exec >> 32 != 0;
-            events.push(Event {
-                instruction: instruction as u32,
-                memory_cycles,
-                both_halves,
-                lds,
-            });
+            events.push(Event { instruction: instruction as u32, memory_cycles, both_halves, lds });
         }
     }
 }
@@ -75,12 +66,7 @@ pub(crate) struct Footprint {
 impl Footprint {
     pub fn new(target: Target) -> Self {
         let line_bytes = if target.has(Feature::Wave32) { 128 } else { 64 };
-        Self {
-            line_bytes,
-            lines: Vec::new(),
-            dwords: 0,
-            lds: Default::default(),
-        }
+        Self { line_bytes, lines: Vec::new(), dwords: 0, lds: Default::default() }
     }
 
     /// Adds a lane's access, whose dwords are `step` bytes apart.
@@ -91,8 +77,7 @@ impl Footprint {
             self.lds[lane / 32].extend(dwords.map(|address| address / 4));
         } else {
             self.dwords += size.div_ceil(4) as u64;
-            self.lines
-                .extend(dwords.map(|address| address / self.line_bytes));
+            self.lines.extend(dwords.map(|address| address / self.line_bytes));
         }
     }
 

@@ -56,17 +56,9 @@ impl<'a> Replay<'a> {
         self.port = cost.port;
         self.operands_ready = 0;
         for reg in &cost.reads {
-            let ready = self.registers[reg.units()]
-                .iter()
-                .copied()
-                .max()
-                .unwrap_or(0);
+            let ready = self.registers[reg.units()].iter().copied().max().unwrap_or(0);
             let issues_anyway = software_delays && reg.is_vector() && cost.port == Port::Vector;
-            let time = if issues_anyway {
-                &mut self.operands_ready
-            } else {
-                &mut self.ready
-            };
+            let time = if issues_anyway { &mut self.operands_ready } else { &mut self.ready };
             *time = ready.max(*time);
         }
         self.delay = match (cost.effect, self.delay) {
@@ -83,18 +75,13 @@ impl<'a> Replay<'a> {
         match cost.effect {
             Effect::Wait(wait) => {
                 for (counter, queue) in Counter::ALL.into_iter().zip(&mut self.counters) {
-                    let finished = wait
-                        .get(counter)
-                        .map_or(0, |left| queue.len().saturating_sub(left.into()));
+                    let finished =
+                        wait.get(counter).map_or(0, |left| queue.len().saturating_sub(left.into()));
                     self.ready = queue.drain(..finished).fold(self.ready, u64::max);
                 }
             }
             Effect::DrainVector => {
-                self.ready = self
-                    .vector_results
-                    .into_iter()
-                    .flatten()
-                    .fold(self.ready, u64::max)
+                self.ready = self.vector_results.into_iter().flatten().fold(self.ready, u64::max)
             }
             _ => {}
         }

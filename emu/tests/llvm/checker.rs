@@ -11,35 +11,23 @@ use wavelift_isa::{Access, Bank, Class, Feature, Latency, Op, Target, Traits};
 
 use crate::build;
 
-const GCN: [&str; 8] = [
-    "gfx600", "gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950",
-];
+const GCN: [&str; 8] =
+    ["gfx600", "gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950"];
 const RDNA: [&str; 4] = ["gfx1010", "gfx1030", "gfx1100", "gfx1200"];
 
 /// Each kernel on each target that its `targets` file, if it has one, allows.
 fn corpus() -> impl Iterator<Item = CodeObject> {
-    let kernels = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../kernels")
-        .read_dir()
-        .unwrap();
-    let folders: Vec<PathBuf> = kernels
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.is_dir())
-        .collect();
+    let kernels = Path::new(env!("CARGO_MANIFEST_DIR")).join("../kernels").read_dir().unwrap();
+    let folders: Vec<PathBuf> =
+        kernels.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
     folders.into_iter().flat_map(|folder| {
-        let source = folder
-            .join(folder.file_name().unwrap())
-            .with_extension("ll");
+        let source = folder.join(folder.file_name().unwrap()).with_extension("ll");
         let allowed = std::fs::read_to_string(folder.join("targets")).ok();
-        let targets = GCN
-            .into_iter()
-            .chain(RDNA)
-            .map(|cpu| (cpu, 64))
-            .chain(RDNA.map(|cpu| (cpu, 32)));
+        let targets =
+            GCN.into_iter().chain(RDNA).map(|cpu| (cpu, 64)).chain(RDNA.map(|cpu| (cpu, 32)));
         targets.filter_map(move |(cpu, wave)| {
             let names = |list: &String| {
-                list.split_whitespace()
-                    .any(|name| name == cpu || name == format!("{cpu}/{wave}"))
+                list.split_whitespace().any(|name| name == cpu || name == format!("{cpu}/{wave}"))
             };
             (source.exists() && allowed.as_ref().is_none_or(names))
                 .then(|| build(&std::fs::read(&source).unwrap(), cpu, wave, "-O3"))
@@ -75,10 +63,8 @@ fn excuse(lines: &[Line], index: usize, target: Target) -> Option<&'static str> 
         let info = line.inst.info();
         info.latency == Latency::Barrier || matches!(info.access, Access::Cache | Access::Atomic)
     };
-    let last_access = before
-        .clone()
-        .map(|line| line.inst.info())
-        .find(|info| info.class.is_memory());
+    let last_access =
+        before.clone().map(|line| line.inst.info()).find(|info| info.class.is_memory());
     let follows_lds_store =
         last_access.is_some_and(|info| (info.class, info.access) == (Class::Ds, Access::Store));
     let waits = |line: &Line| Wait::of(&line.inst, target).unwrap_or(Wait::NONE);
@@ -87,9 +73,7 @@ fn excuse(lines: &[Line], index: usize, target: Target) -> Option<&'static str> 
     match inst.op {
         Op::s_nop if target.has(Feature::Wave32) => {
             let end = index + after.take_while(|line| line.inst.op == Op::s_nop).count() + 1;
-            let is_label = lines
-                .iter()
-                .any(|line| line.flow == Flow::Branch(end as u32));
+            let is_label = lines.iter().any(|line| line.flow == Flow::Branch(end as u32));
             (is_label || previous?.is(Traits::BRANCH)).then_some("padding")
         }
         Op::s_nop if previous?.is(Traits::PACKED) => Some("packed result"),
@@ -131,20 +115,15 @@ fn llvm_passes_and_fails_without_any_needed_wait() {
     let mut outcomes = BTreeMap::<_, u32>::new();
     let mut failures = Vec::new();
     for object in corpus() {
-        let errors = wavelift_emu::check(&object)
-            .into_iter()
-            .filter(|finding| finding.is_error());
+        let errors = wavelift_emu::check(&object).into_iter().filter(|finding| finding.is_error());
         failures.extend(errors.map(|error| format!("{}: {error}", object.target)));
         for (name, code, setting) in functions(&object) {
             let lines = list(code, setting.target).unwrap();
             for index in (0..lines.len()).filter(|&index| is_separator(&lines[index])) {
                 let problems = checker.check(&without(&lines, index), setting);
                 let is_caught = problems.iter().any(|(_, problem)| problem.is_error());
-                match if is_caught {
-                    Some("caught")
-                } else {
-                    excuse(&lines, index, setting.target)
-                } {
+                match if is_caught { Some("caught") } else { excuse(&lines, index, setting.target) }
+                {
                     Some(outcome) => *outcomes.entry(outcome).or_default() += 1,
                     None => failures.push(format!(
                         "{}: {name}+{:#x} is not missed",

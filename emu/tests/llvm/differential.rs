@@ -50,10 +50,7 @@ fn input(random: &mut Random) -> u64 {
 
 /// Every program's results for every case, from LLVM's code for the host.
 fn on_the_host(bodies: &[String], inputs: &[u64]) -> Vec<u8> {
-    let list: Vec<_> = inputs
-        .iter()
-        .map(|&value| format!("i64 {}", value as i64))
-        .collect();
+    let list: Vec<_> = inputs.iter().map(|&value| format!("i64 {}", value as i64)).collect();
     let mut module = format!(
         "@inputs = constant [{} x i64] [{}]\ndeclare i64 @write(i32, ptr, i64)\n",
         list.len(),
@@ -61,9 +58,7 @@ fn on_the_host(bodies: &[String], inputs: &[u64]) -> Vec<u8> {
     );
     let mut calls = String::new();
     for (index, body) in bodies.iter().enumerate() {
-        let text = format!("{LOAD}{body}")
-            .replace("pointer", "ptr")
-            .replace("global", "ptr");
+        let text = format!("{LOAD}{body}").replace("pointer", "ptr").replace("global", "ptr");
         writeln!(
             module,
             "define void @k{index}(ptr %inputs) {{
@@ -80,10 +75,7 @@ fn on_the_host(bodies: &[String], inputs: &[u64]) -> Vec<u8> {
         .unwrap();
         writeln!(calls, "call void @k{index}(ptr @inputs)").unwrap();
     }
-    pipe(
-        "lli-22 -O0",
-        format!("{module}define i32 @main() {{ {calls} ret i32 0 }}").as_bytes(),
-    )
+    pipe("lli-22 -O0", format!("{module}define i32 @main() {{ {calls} ret i32 0 }}").as_bytes())
 }
 
 /// A third of the programs run one case in each workgroup, so that the scalar unit computes them.
@@ -94,30 +86,19 @@ fn is_uniform(program: usize) -> bool {
 /// Before GFX8, LLVM computes `half` in `float` and leaves out roundings. On GFX6 its expansions of
 /// `double` rounding lose the sign of zero.
 fn is_inexact(cpu: &str, body: &str) -> bool {
-    let rounds_double = ["ceil(double", "floor(double", "rint(double"]
-        .iter()
-        .any(|call| body.contains(call));
+    let rounds_double =
+        ["ceil(double", "floor(double", "rint(double"].iter().any(|call| body.contains(call));
     ["gfx600", "gfx700"].contains(&cpu) && body.contains("half") || cpu == "gfx600" && rounds_double
 }
 
 fn kernels(bodies: &[String], has_flat: bool) -> String {
     let mut module = format!("@lds = addrspace(3) global [{CASES} x [2 x i64]] poison\n");
     for (index, body) in bodies.iter().enumerate() {
-        let id = if is_uniform(index) {
-            "workgroup"
-        } else {
-            "workitem"
-        };
+        let id = if is_uniform(index) { "workgroup" } else { "workitem" };
         let (pointer, memory) = match index % 4 {
-            0 => (
-                "ptr addrspace(3)",
-                "getelementptr i8, ptr addrspace(3) %shared, i32 0",
-            ),
+            0 => ("ptr addrspace(3)", "getelementptr i8, ptr addrspace(3) %shared, i32 0"),
             1 if has_flat => ("ptr", "select i1 %odd, ptr %flat_shared, ptr %flat_private"),
-            _ => (
-                "ptr addrspace(5)",
-                "getelementptr i8, ptr addrspace(5) %private, i32 0",
-            ),
+            _ => ("ptr addrspace(5)", "getelementptr i8, ptr addrspace(5) %private, i32 0"),
         };
         let text = format!("{LOAD}{body}")
             .replace("pointer", pointer)
@@ -149,47 +130,27 @@ fn random_programs_agree_with_the_host() {
     for (cpu, lanes) in TARGETS {
         let mut device = Device::new();
         let source = kernels(&bodies, cpu != "gfx600");
-        let mut module = device
-            .load(build(source.as_bytes(), cpu, lanes, "-O2"))
-            .unwrap();
-        let bytes: Vec<_> = inputs
-            .iter()
-            .flat_map(|value| value.to_le_bytes())
-            .chain([0; 8])
-            .collect();
-        let buffers = [
-            device.upload(&bytes).unwrap(),
-            device.allocate(8 * CASES).unwrap(),
-        ];
+        let mut module = device.load(build(source.as_bytes(), cpu, lanes, "-O2")).unwrap();
+        let bytes: Vec<_> =
+            inputs.iter().flat_map(|value| value.to_le_bytes()).chain([0; 8]).collect();
+        let buffers = [device.upload(&bytes).unwrap(), device.allocate(8 * CASES).unwrap()];
         let arguments = buffers.map(u64::to_le_bytes).concat();
         for (index, expected) in expected.chunks(8 * CASES).enumerate() {
             if is_inexact(cpu, &bodies[index]) {
                 continue;
             }
             let (name, all) = (format!("k{index}"), [CASES as u32, 1, 1]);
-            let (grid, block) = if is_uniform(index) {
-                (all, [1; 3])
-            } else {
-                ([1; 3], all)
-            };
-            let options = Options {
-                seed: index as u64,
-                ..Options::default()
-            };
-            if let Err(error) = device.launch(
-                &mut module,
-                &Launch::new(&name, grid, block, &arguments),
-                options,
-            ) {
+            let (grid, block) = if is_uniform(index) { (all, [1; 3]) } else { ([1; 3], all) };
+            let options = Options { seed: index as u64, ..Options::default() };
+            if let Err(error) =
+                device.launch(&mut module, &Launch::new(&name, grid, block, &arguments), options)
+            {
                 failures.push(format!("{cpu}: {error}"));
                 continue;
             }
             let found = device.read(buffers[1], 8 * CASES).unwrap().chunks(8);
-            let wrong: Vec<_> = found
-                .zip(expected.chunks(8))
-                .enumerate()
-                .filter(|(_, (a, b))| a != b)
-                .collect();
+            let wrong: Vec<_> =
+                found.zip(expected.chunks(8)).enumerate().filter(|(_, (a, b))| a != b).collect();
             if let Some((case, _)) = wrong.first() {
                 failures.push(format!(
                     "{cpu} {name}: {} cases, first {:x?}",

@@ -62,15 +62,8 @@ struct Writer<'a> {
 /// Instructions that compute the `i64` `%result` from the `i64`s `%a`, `%b` and `%c`. They may use
 /// the 16 bytes at `%memory`, whose type is `pointer`.
 pub fn body(random: &mut Random) -> String {
-    let values = ["%a", "%b", "%c"]
-        .map(|name| (I64, name.to_owned()))
-        .to_vec();
-    let mut writer = Writer {
-        random,
-        text: String::new(),
-        count: 0,
-        values,
-    };
+    let values = ["%a", "%b", "%c"].map(|name| (I64, name.to_owned())).to_vec();
+    let mut writer = Writer { random, text: String::new(), count: 0, values };
     let types = [(); 2].map(|()| writer.random.pick(&TYPES));
     let mut hash = "0".to_owned();
     for step in 0..12 {
@@ -100,19 +93,9 @@ impl Writer<'_> {
     }
 
     fn call(&mut self, ty: Type, intrinsic: &str, arguments: &[&str]) -> String {
-        let typed: Vec<_> = arguments
-            .iter()
-            .map(|&argument| format!("{ty} {argument}"))
-            .collect();
-        let flag = if ["ctlz", "cttz", "abs"].contains(&intrinsic) {
-            ", i1 false"
-        } else {
-            ""
-        };
-        self.emit(format!(
-            "call {ty} @llvm.{intrinsic}({}{flag})",
-            typed.join(", ")
-        ))
+        let typed: Vec<_> = arguments.iter().map(|&argument| format!("{ty} {argument}")).collect();
+        let flag = if ["ctlz", "cttz", "abs"].contains(&intrinsic) { ", i1 false" } else { "" };
+        self.emit(format!("call {ty} @llvm.{intrinsic}({}{flag})", typed.join(", ")))
     }
 
     /// Some of a value's bits as another type. A NaN's bits are not specified, so it counts as 0.
@@ -181,10 +164,8 @@ impl Writer<'_> {
                      ssub.sat fshr ctlz cttz ctpop bitreverse abs";
         match self.random.pick(&names.split(' ').collect::<Vec<_>>()) {
             name @ ("shl" | "lshr" | "ashr") => {
-                let count = self.emit(format!(
-                    "and {ty} {b}, {}",
-                    ty.splat(&(ty.bits - 1).to_string())
-                ));
+                let count =
+                    self.emit(format!("and {ty} {b}, {}", ty.splat(&(ty.bits - 1).to_string())));
                 self.emit(format!("{name} {ty} {a}, {count}"))
             }
             name @ ("udiv" | "srem") => {
@@ -210,15 +191,10 @@ impl Writer<'_> {
             }
             name @ ("minimum" | "maximum") => {
                 // LLVM's x86 code can lose a NaN here.
-                let (chosen, nan) = (
-                    self.call(ty, name, &[&a, &b]),
-                    self.emit(format!("fcmp uno {ty} {a}, {b}")),
-                );
+                let (chosen, nan) =
+                    (self.call(ty, name, &[&a, &b]), self.emit(format!("fcmp uno {ty} {a}, {b}")));
                 let quiet = ty.splat("0x7FF8000000000000");
-                self.emit(format!(
-                    "select {} {nan}, {ty} {quiet}, {ty} {chosen}",
-                    ty.integer(1)
-                ))
+                self.emit(format!("select {} {nan}, {ty} {quiet}, {ty} {chosen}", ty.integer(1)))
             }
             "fma" => self.call(ty, "fma", &[&a, &b, &c]),
             name => self.call(ty, name, &[&a]),
@@ -240,10 +216,7 @@ impl Writer<'_> {
         };
         let test = self.random.pick(tests);
         let holds = self.emit(format!("{test} {ty} {a}, {b}"));
-        self.emit(format!(
-            "select {} {holds}, {ty} {c}, {ty} {a}",
-            ty.integer(1)
-        ))
+        self.emit(format!("select {} {holds}, {ty} {c}, {ty} {a}", ty.integer(1)))
     }
 
     /// Stores 16 bytes, and loads a value from a varying place among them.
@@ -253,25 +226,15 @@ impl Writer<'_> {
                 self.operand(I64),
                 self.emit(format!("getelementptr i8, pointer %memory, i32 {offset}")),
             );
-            writeln!(
-                self.text,
-                "store volatile i64 {value}, pointer {at}, align 8"
-            )
-            .unwrap();
+            writeln!(self.text, "store volatile i64 {value}, pointer {at}, align 8").unwrap();
         }
         let size = ty.whole().bits / 8;
         // LLVM does not split a misaligned 16-bit access for GFX8, whose LDS and scratch need that.
         let alignment = self.random.pick(&[if size == 2 { 2 } else { 1 }, size]);
         let offset = self.operand(TYPES[2]);
-        let offset = self.emit(format!(
-            "and i32 {offset}, {}",
-            (size.max(8) - 1) & !(alignment - 1)
-        ));
-        let at = self.emit(format!(
-            "getelementptr inbounds i8, pointer %memory, i32 {offset}"
-        ));
-        self.emit(format!(
-            "load volatile {ty}, pointer {at}, align {alignment}"
-        ))
+        let offset =
+            self.emit(format!("and i32 {offset}, {}", (size.max(8) - 1) & !(alignment - 1)));
+        let at = self.emit(format!("getelementptr inbounds i8, pointer %memory, i32 {offset}"));
+        self.emit(format!("load volatile {ty}, pointer {at}, align {alignment}"))
     }
 }

@@ -12,11 +12,8 @@ const ALL_LDS: u32 = 65536;
 const WAVES: u32 = 16;
 
 fn compile(cpu: &str) -> String {
-    String::from_utf8(pipe(
-        &format!("llc-22 -O3 -mtriple={TRIPLE} -mcpu={cpu}"),
-        CHAIN.as_bytes(),
-    ))
-    .unwrap()
+    String::from_utf8(pipe(&format!("llc-22 -O3 -mtriple={TRIPLE} -mcpu={cpu}"), CHAIN.as_bytes()))
+        .unwrap()
 }
 
 /// Replaces each line of some assembly.
@@ -26,28 +23,17 @@ fn edit(text: &str, replace: impl Fn(&str) -> String) -> String {
 
 /// The cycles of [`WAVES`] workgroups of one wave.
 fn cycles(cpu: &str, text: &str, dynamic_lds: u32) -> u64 {
-    let object = pipe(
-        &format!("llvm-mc-22 -triple={TRIPLE} -mcpu={cpu} -filetype=obj"),
-        text.as_bytes(),
-    );
+    let object =
+        pipe(&format!("llvm-mc-22 -triple={TRIPLE} -mcpu={cpu} -filetype=obj"), text.as_bytes());
     let object = link(&object);
     let lanes = object.target.wave_size();
     let mut device = Device::new();
     let mut module = device.load(object).unwrap();
     let arguments = device.upload(&[0; 4096]).unwrap().to_le_bytes();
-    let launch = Launch {
-        dynamic_lds,
-        ..Launch::new("k", [WAVES, 1, 1], [lanes, 1, 1], &arguments)
-    };
-    let options = Options {
-        timing: true,
-        ..Options::default()
-    };
-    device
-        .launch(&mut module, &launch, options)
-        .unwrap()
-        .cycles
-        .unwrap()
+    let launch =
+        Launch { dynamic_lds, ..Launch::new("k", [WAVES, 1, 1], [lanes, 1, 1], &arguments) };
+    let options = Options { timing: true, ..Options::default() };
+    device.launch(&mut module, &launch, options).unwrap().cycles.unwrap()
 }
 
 #[test]
@@ -55,18 +41,9 @@ fn cycles(cpu: &str, text: &str, dynamic_lds: u32) -> u64 {
 fn cycles_rise_without_s_delay_alu() {
     for cpu in ["gfx1100", "gfx1200"] {
         let text = compile(cpu);
-        let stripped = edit(&text, |line| {
-            if line.contains("s_delay_alu") {
-                ""
-            } else {
-                line
-            }
-            .to_owned()
-        });
-        assert!(
-            cycles(cpu, &stripped, 0) > cycles(cpu, &text, 0) * 11 / 10,
-            "{cpu}"
-        );
+        let stripped =
+            edit(&text, |line| if line.contains("s_delay_alu") { "" } else { line }.to_owned());
+        assert!(cycles(cpu, &stripped, 0) > cycles(cpu, &text, 0) * 11 / 10, "{cpu}");
     }
 }
 
@@ -80,19 +57,9 @@ fn cycles_rise_when_each_load_is_waited_for_at_once() {
     ] {
         let text = compile(cpu);
         let serial = edit(&text, |line| {
-            format!(
-                "{line}\n{}",
-                if line.contains("global_load") {
-                    wait
-                } else {
-                    ""
-                }
-            )
+            format!("{line}\n{}", if line.contains("global_load") { wait } else { "" })
         });
-        assert!(
-            cycles(cpu, &serial, 0) > cycles(cpu, &text, 0) * 3 / 2,
-            "{cpu}"
-        );
+        assert!(cycles(cpu, &serial, 0) > cycles(cpu, &text, 0) * 3 / 2, "{cpu}");
     }
 }
 
@@ -150,12 +117,7 @@ fn straight_line_arithmetic_agrees_with_llvm_mca() {
             let report = String::from_utf8(report).unwrap();
             report
                 .lines()
-                .find_map(|line| {
-                    line.strip_prefix("Total Cycles:")?
-                        .trim()
-                        .parse::<f64>()
-                        .ok()
-                })
+                .find_map(|line| line.strip_prefix("Total Cycles:")?.trim().parse::<f64>().ok())
                 .unwrap()
         };
         for sequence in sequences {

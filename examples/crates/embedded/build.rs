@@ -7,14 +7,8 @@ use std::{env, fs};
 use wavelift::{Compiler, Module, Options};
 
 const SOURCE: &str = "src/kernels.clif";
-const TARGETS: [&str; 6] = [
-    "gfx90a",
-    "gfx942",
-    "gfx1030",
-    "gfx1100",
-    "gfx11-generic",
-    "gfx12-generic",
-];
+const TARGETS: [&str; 6] =
+    ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx11-generic", "gfx12-generic"];
 
 fn build() -> Result<(), Box<dyn Error>> {
     let module = Module::parse(&fs::read_to_string(SOURCE)?, SOURCE)?;
@@ -29,9 +23,6 @@ fn build() -> Result<(), Box<dyn Error>> {
 fn main() {
     println!("cargo::rerun-if-changed={SOURCE}");
     if let Err(error) = build() {
-        error
-            .to_string()
-            .lines()
-            .for_each(|line| println!("cargo::error={line}"));
+        error.to_string().lines().for_each(|line| println!("cargo::error={line}"));
     }
 }

@@ -106,11 +106,7 @@ impl Generator<'_> {
             2..=5 => random.bits() as f64 / 2f64.powi(random.between(56, 66) as i32),
             _ => random.pick(&FLOATS),
         };
-        let value = if random.percent(35) {
-            -magnitude
-        } else {
-            magnitude
-        };
+        let value = if random.percent(35) { -magnitude } else { magnitude };
         let bits = match ty {
             types::F16 => f16::from_f32(value as f32).to_bits().into(),
             types::F32 => (value as f32).to_bits().into(),

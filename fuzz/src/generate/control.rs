@@ -110,10 +110,7 @@ impl Generator<'_> {
             (style.returns, Self::early_return),
             (style.memory, Self::memory_statement),
             (style.traps, Self::trap),
-            (
-                when(!self.program.functions.is_empty() && scope.repeats < 12, 9),
-                Self::call,
-            ),
+            (when(!self.program.functions.is_empty() && scope.repeats < 12, 9), Self::call),
             (when(style.individual && in_kernel, 3), Self::shared_atomic),
             (when(style.cooperative && all_here, 4), Self::exchange),
         ];
@@ -123,10 +120,7 @@ impl Generator<'_> {
     fn definition(&mut self) {
         if self.random.percent(20) {
             let value = self.boolean(1);
-            let binding = Binding {
-                boolean: true,
-                ..self.define(value)
-            };
+            let binding = Binding { boolean: true, ..self.define(value) };
             self.scope.bindings.push(binding);
         } else {
             let ty = self.any_type();
@@ -181,9 +175,7 @@ impl Generator<'_> {
         }
         self.branch(first, other);
         let exits = self.scope.exits.len();
-        self.scope
-            .exits
-            .extend(self.random.percent(25).then_some(Exit(after)));
+        self.scope.exits.extend(self.random.percent(25).then_some(Exit(after)));
         for arm in [first, second].into_iter().take(1 + usize::from(has_else)) {
             self.mark(arm);
             self.nested(Self::some_statements);
@@ -198,10 +190,7 @@ impl Generator<'_> {
         let entries = self.random.between(1, 7);
         let index = self.value(I32, 0);
         let index = if self.random.percent(85) {
-            index.with(
-                Band,
-                (entries.next_power_of_two() * 2 - 1) >> self.random.below(2),
-            )
+            index.with(Band, (entries.next_power_of_two() * 2 - 1) >> self.random.below(2))
         } else {
             index
         };
@@ -210,9 +199,7 @@ impl Generator<'_> {
     }
 
     fn table(&mut self) {
-        let labels: Vec<_> = (0..self.random.between(2, 5))
-            .map(|_| self.label())
-            .collect();
+        let labels: Vec<_> = (0..self.random.between(2, 5)).map(|_| self.label()).collect();
         let (&after, arms) = labels.split_last().expect("there are several");
         let mut targets = labels.clone();
         targets.extend(self.scope.exits.last().map(|exit| exit.0));
@@ -242,26 +229,13 @@ impl Generator<'_> {
     }
 
     fn counted_loop(&mut self) {
-        let most = self
-            .random
-            .pick(&[1, 2, 3, 3, 3, 4, 7, 8, 16])
-            .min(MOST_REPEATS / self.scope.repeats);
+        let most =
+            self.random.pick(&[1, 2, 3, 3, 3, 4, 7, 8, 16]).min(MOST_REPEATS / self.scope.repeats);
         let (ty, tests_first) = (self.word_type(), self.random.percent(50));
         let plain = self.random.percent(55);
-        let step: i32 = if plain {
-            1
-        } else {
-            self.random.pick(&[1, 1, -1, -1, 2, 3, -4, 7])
-        };
-        let start = if plain {
-            Expr::constant(ty, 0)
-        } else {
-            self.operand(ty, 0)
-        };
-        let counter = Binding {
-            assignable: false,
-            ..self.define(start.clone())
-        };
+        let step: i32 = if plain { 1 } else { self.random.pick(&[1, 1, -1, -1, 2, 3, -4, 7]) };
+        let start = if plain { Expr::constant(ty, 0) } else { self.operand(ty, 0) };
+        let counter = Binding { assignable: false, ..self.define(start.clone()) };
         let trips = self.trip_count(ty, most);
         let ordered = [
             IntCC::SignedLessThan,
@@ -333,25 +307,15 @@ impl Generator<'_> {
         let start = self.random.pick_where(&self.scope.pointers, roomy)?;
         let variable = self.define(start.address.clone());
         let (size, align) = (start.size - iterations * step, start.align.min(step));
-        self.scope.pointers.push(Pointer {
-            address: variable.read(),
-            size,
-            align,
-            ..start
-        });
+        self.scope.pointers.push(Pointer { address: variable.read(), size, align, ..start });
         Some((variable, step as i32))
     }
 
     /// Blocks that go to each other at random, so that cycles may have several entries.
     fn tangle(&mut self) {
-        let labels: Vec<_> = (0..self.random.between(3, 6))
-            .map(|_| self.label())
-            .collect();
+        let labels: Vec<_> = (0..self.random.between(3, 6)).map(|_| self.label()).collect();
         let (&after, nodes) = labels.split_last().expect("there are several");
-        let rounds = self
-            .random
-            .between(2, 5)
-            .min(MOST_REPEATS / self.scope.repeats);
+        let rounds = self.random.between(2, 5).min(MOST_REPEATS / self.scope.repeats);
         let fuel = self.trip_count(I32, rounds);
         let fuel = self.define(fuel);
         self.scope.repeats *= rounds;
@@ -365,10 +329,7 @@ impl Generator<'_> {
             if self.random.percent(60) {
                 self.assign(fuel, fuel.read().with(Isub, 1));
                 let way_out = self.random.pick(later);
-                self.unless(
-                    fuel.read().icmp_with(IntCC::SignedGreaterThanOrEqual, 0),
-                    way_out,
-                );
+                self.unless(fuel.read().icmp_with(IntCC::SignedGreaterThanOrEqual, 0), way_out);
                 self.go_anywhere(nodes);
             } else {
                 self.go_anywhere(later);
@@ -423,10 +384,9 @@ impl Generator<'_> {
         match self.random.below(6) {
             5 => self.only_if(rare.icmp_with(IntCC::Equal, 0), Self::endless_loop),
             0 => self.emit(Action::Trap(Trapz, code), [rare]),
-            1 => self.emit(
-                Action::Trap(Trapnz, code),
-                [rare.icmp_with(IntCC::UnsignedLessThan, 3)],
-            ),
+            1 => {
+                self.emit(Action::Trap(Trapnz, code), [rare.icmp_with(IntCC::UnsignedLessThan, 3)])
+            }
             2 => self.only_if(rare.icmp_with(IntCC::Equal, 0), |this| {
                 this.emit(Action::Trap(Trap, code), [])
             }),
@@ -439,10 +399,8 @@ impl Generator<'_> {
             }
             _ => {
                 let (dividend, divisor) = (self.value(ty, 0), self.value(ty, 0).with(Band, 3));
-                let (divisor, opcode) = (
-                    self.share(divisor),
-                    self.random.pick(&[Udiv, Urem, Sdiv, Srem]),
-                );
+                let (divisor, opcode) =
+                    (self.share(divisor), self.random.pick(&[Udiv, Urem, Sdiv, Srem]));
                 self.only_if(divisor.clone(), |this| {
                     _ = this.bind(dividend.binary(opcode, divisor))
                 });

@@ -37,9 +37,7 @@ impl Generator<'_> {
             return self.leaf(ty);
         };
         match self.random.below(100) {
-            0..7 => self
-                .condition(depth)
-                .select(self.operand(ty, depth), self.operand(ty, depth)),
+            0..7 => self.condition(depth).select(self.operand(ty, depth), self.operand(ty, depth)),
             7..10 => self.reinterpreted(ty, depth),
             10..13 => {
                 match self.type_where(ty, |other| other.is_vector() && other.lane_type() == ty) {
@@ -70,9 +68,7 @@ impl Generator<'_> {
         let allowed = |binding: &Binding| allowed(binding) && (binding.uniform || !self.uniform);
         let all = &self.scope.bindings;
         let recent = &all[all.len().saturating_sub(self.random.pick(&[3, 8, 1000]))..];
-        self.random
-            .pick_where(recent, allowed)
-            .or_else(|| self.random.pick_where(all, allowed))
+        self.random.pick_where(recent, allowed).or_else(|| self.random.pick_where(all, allowed))
     }
 
     fn leaf(&mut self, ty: Type) -> Expr {
@@ -107,20 +103,13 @@ impl Generator<'_> {
 
     /// Any integer variable, made into the type.
     fn converted(&mut self, ty: Type) -> Option<Expr> {
-        let (integer, lane) = (
-            self.binding(|binding| binding.ty.is_int())?.read(),
-            ty.lane_type(),
-        );
+        let (integer, lane) = (self.binding(|binding| binding.ty.is_int())?.read(), ty.lane_type());
         let scalar = if lane.is_int() {
             integer.resize(lane, self.random.percent(50))
         } else {
             integer.resize(I16, true).convert(FcvtFromSint, lane)
         };
-        Some(if ty.is_vector() {
-            scalar.convert(Splat, ty)
-        } else {
-            scalar
-        })
+        Some(if ty.is_vector() { scalar.convert(Splat, ty) } else { scalar })
     }
 
     /// An `i8` that is 0 or 1.
@@ -136,20 +125,18 @@ impl Generator<'_> {
             (22..36, Some(depth)) => self
                 .boolean(depth)
                 .binary(self.random.pick(&[Band, Bor, Bxor]), self.boolean(depth)),
-            (36..39, Some(depth)) => self
-                .boolean(depth)
-                .select(self.boolean(depth), self.boolean(0)),
+            (36..39, Some(depth)) => {
+                self.boolean(depth).select(self.boolean(depth), self.boolean(0))
+            }
             (39..42, _) => self.boolean(depth).with(Bxor, 1),
-            (42..45, _) => self
-                .boolean(depth)
-                .icmp_with(self.random.pick(IntCC::all()), self.random.below(2)),
+            (42..45, _) => {
+                self.boolean(depth).icmp_with(self.random.pick(IntCC::all()), self.random.below(2))
+            }
             (45..46, _) => Expr::constant(I8, self.random.below(2)),
             (46..64, _) => {
                 let bit = 1u32 << self.random.pick(&[0, 0, 1, 2, 3, 7]);
                 let test = self.random.pick(&[IntCC::Equal, IntCC::NotEqual]);
-                self.value(integer, depth)
-                    .with(Band, bit)
-                    .icmp_with(test, 0)
+                self.value(integer, depth).with(Band, bit).icmp_with(test, 0)
             }
             (64..68, _) => {
                 let ty = self.word_type();
@@ -160,9 +147,9 @@ impl Generator<'_> {
                 let name = self.random.pick(&["gpu_wave_any", "gpu_wave_all"]);
                 Kind::Intrinsic(name).of(I8, [self.divergently(|this| this.boolean(depth))])
             }
-            _ if ty.is_vector() => self
-                .comparison(ty, depth)
-                .convert(self.random.pick(&[VanyTrue, VallTrue]), I8),
+            _ if ty.is_vector() => {
+                self.comparison(ty, depth).convert(self.random.pick(&[VanyTrue, VallTrue]), I8)
+            }
             _ => self.comparison(ty, depth),
         }
     }
@@ -174,11 +161,7 @@ impl Generator<'_> {
         }
         let ty = self.integer_type();
         let value = self.value(ty, depth);
-        if self.random.percent(60) {
-            value.with(Band, self.integer(ty.bits()))
-        } else {
-            value
-        }
+        if self.random.percent(60) { value.with(Band, self.integer(ty.bits())) } else { value }
     }
 
     pub fn comparison(&mut self, ty: Type, depth: u32) -> Expr {
@@ -197,11 +180,7 @@ impl Generator<'_> {
     /// Two operands, of which at most one is a constant.
     fn pair(&mut self, ty: Type, depth: u32) -> (Expr, Expr) {
         let (first, second) = (self.value(ty, depth), self.operand(ty, depth));
-        if self.random.percent(25) {
-            (second, first)
-        } else {
-            (first, second)
-        }
+        if self.random.percent(25) { (second, first) } else { (first, second) }
     }
 
     fn binary(&mut self, opcodes: &[Opcode], ty: Type, depth: u32) -> Expr {
@@ -210,14 +189,8 @@ impl Generator<'_> {
     }
 
     fn overflow_opcode(&mut self, ty: Type) -> Opcode {
-        let all = [
-            UaddOverflow,
-            SaddOverflow,
-            UsubOverflow,
-            SsubOverflow,
-            UmulOverflow,
-            SmulOverflow,
-        ];
+        let all =
+            [UaddOverflow, SaddOverflow, UsubOverflow, SsubOverflow, UmulOverflow, SmulOverflow];
         self.random.pick(&all[..if ty == I128 { 4 } else { 6 }])
     }
 
@@ -232,9 +205,7 @@ impl Generator<'_> {
     fn cross_lane(&mut self, ty: Type, depth: u32) -> Expr {
         if self.random.percent(50) {
             let condition = self.divergently(|this| this.boolean(depth));
-            return Kind::Intrinsic("gpu_wave_ballot")
-                .of(I64, [condition])
-                .resize(ty, false);
+            return Kind::Intrinsic("gpu_wave_ballot").of(I64, [condition]).resize(ty, false);
         }
         let name = if ty == I32 && self.random.percent(50) {
             "amdgcn_readfirstlane"
@@ -245,11 +216,8 @@ impl Generator<'_> {
     }
 
     fn reinterpreted(&mut self, ty: Type, depth: u32) -> Expr {
-        let fallback = if ty.is_vector() {
-            ty.as_int()
-        } else {
-            Type::int(ty.bits() as u16).unwrap_or(ty)
-        };
+        let fallback =
+            if ty.is_vector() { ty.as_int() } else { Type::int(ty.bits() as u16).unwrap_or(ty) };
         let source = self.type_where(fallback, |other| other != ty && other.bits() == ty.bits());
         self.value(source, depth).bitcast(ty)
     }
@@ -261,9 +229,7 @@ impl Generator<'_> {
             7..10 => self.binary(&[Band, Bor, Bxor], ty, depth),
             10..12 => self.binary(&[Smin, Smax, Umin, Umax], ty, depth),
             12 if ty != I128 => self.binary(&[Umulhi, Smulhi], ty, depth),
-            13 => self
-                .value(ty, depth)
-                .unary(self.random.pick(&[Ineg, Iabs, Bnot, Bnot, Popcnt])),
+            13 => self.value(ty, depth).unary(self.random.pick(&[Ineg, Iabs, Bnot, Bnot, Popcnt])),
             14 => Expr::plain(Bitselect, ty, [(); 3].map(|()| self.operand(ty, depth))),
             15..18 => {
                 let amount = self.shift_amount(ty);
@@ -271,69 +237,54 @@ impl Generator<'_> {
             }
             _ => {
                 let amount = self.word_type();
-                self.operand(ty, depth)
-                    .binary(self.shift_opcode(), self.value(amount, depth))
+                self.operand(ty, depth).binary(self.shift_opcode(), self.value(amount, depth))
             }
         }
     }
 
     pub fn shift_opcode(&mut self) -> Opcode {
-        self.random
-            .weighted(&[(5, Ishl), (5, Ushr), (4, Sshr), (1, Rotl), (1, Rotr)])
+        self.random.weighted(&[(5, Ishl), (5, Ushr), (4, Sshr), (1, Rotl), (1, Rotr)])
     }
 
     pub fn shift_amount(&mut self, ty: Type) -> u32 {
         let (bits, any) = (ty.lane_bits(), self.random.below(ty.lane_bits() + 2));
-        self.random
-            .pick(&[1, 2, 8, 16, 24, bits / 2, bits - 1, any, any, any, any])
+        self.random.pick(&[1, 2, 8, 16, 24, bits / 2, bits - 1, any, any, any, any])
     }
 
     fn scalar_operation(&mut self, ty: Type, depth: u32) -> Expr {
-        let (integer, float) = (
-            self.integer_type(),
-            self.type_where(INVALID, |ty| ty.is_float()),
-        );
+        let (integer, float) = (self.integer_type(), self.type_where(INVALID, |ty| ty.is_float()));
         match self.random.below(24) {
-            0..6 if integer != ty => self
-                .value(integer, depth)
-                .resize(ty, self.random.percent(50)),
+            0..6 if integer != ty => self.value(integer, depth).resize(ty, self.random.percent(50)),
             6..8 => self.boolean(depth).resize(ty, self.random.percent(20)),
             8 => self.condition(depth).convert(Bmask, ty),
             9..11 => {
                 let all = [Clz, Ctz, Cls, Bitrev, Bswap];
-                self.value(ty, depth)
-                    .unary(self.random.pick(&all[..if ty == I8 { 4 } else { 5 }]))
+                self.value(ty, depth).unary(self.random.pick(&all[..if ty == I8 { 4 } else { 5 }]))
             }
             11..13 if ty != I128 || self.random.percent(15) => self.division(ty, depth),
-            13 => Expr::plain(
-                self.overflow_opcode(ty),
-                ty,
-                <[Expr; 2]>::from(self.pair(ty, depth)),
-            ),
+            13 => {
+                Expr::plain(self.overflow_opcode(ty), ty, <[Expr; 2]>::from(self.pair(ty, depth)))
+            }
             14..18 if float != INVALID => {
                 let opcodes = if self.random.percent(self.style.traps * 3) {
                     [FcvtToSint, FcvtToUint]
                 } else {
                     [FcvtToSintSat, FcvtToUintSat]
                 };
-                self.value(float, depth)
-                    .convert(self.random.pick(&opcodes), ty)
+                self.value(float, depth).convert(self.random.pick(&opcodes), ty)
             }
-            18 if ty == I128 => Expr::plain(
-                Iconcat,
-                ty,
-                [self.operand(I64, depth), self.operand(I64, depth)],
-            ),
+            18 if ty == I128 => {
+                Expr::plain(Iconcat, ty, [self.operand(I64, depth), self.operand(I64, depth)])
+            }
             18 if ty == I64 && integer == I128 => {
                 Kind::Plain(Isplit, self.random.below(2) as usize).of(ty, [self.value(I128, depth)])
             }
-            19 if ty != I128 => match self.type_where(ty, |other| {
-                other.is_vector() && other.lane_count() <= ty.bits()
-            }) {
-                vector if vector != ty => self
-                    .value(vector, depth)
-                    .bitcast(vector.as_int())
-                    .convert(VhighBits, ty),
+            19 if ty != I128 => match self
+                .type_where(ty, |other| other.is_vector() && other.lane_count() <= ty.bits())
+            {
+                vector if vector != ty => {
+                    self.value(vector, depth).bitcast(vector.as_int()).convert(VhighBits, ty)
+                }
                 _ => self.integer_operation(ty, depth),
             },
             20..22 => self.scalar_idiom(ty, depth),
@@ -344,24 +295,13 @@ impl Generator<'_> {
     fn division(&mut self, ty: Type, depth: u32) -> Expr {
         let [dividend, divisor] = [(); 2].map(|()| {
             let value = self.value(ty, depth);
-            if self.random.percent(40) {
-                self.narrowed(value)
-            } else {
-                value
-            }
+            if self.random.percent(40) { self.narrowed(value) } else { value }
         });
         let divisor = match self.random.below(100) {
             choice if choice < self.style.traps * 4 => divisor,
             0..60 => {
                 let constant = self.integer(ty.bits());
-                Expr::constant(
-                    ty,
-                    if constant << (128 - ty.bits()) == 0 {
-                        7
-                    } else {
-                        constant
-                    },
-                )
+                Expr::constant(ty, if constant << (128 - ty.bits()) == 0 { 7 } else { constant })
             }
             60..80 => divisor.with(Bor, 1),
             _ => divisor.with(Umax, 1),
@@ -375,48 +315,30 @@ impl Generator<'_> {
             9..12 => Expr::plain(
                 Fma,
                 ty,
-                [
-                    self.value(ty, depth),
-                    self.operand(ty, depth),
-                    self.operand(ty, depth),
-                ],
+                [self.value(ty, depth), self.operand(ty, depth), self.operand(ty, depth)],
             ),
             12..15 => self.binary(&[Fmin, Fmax, Fmin, Fmax, Fcopysign], ty, depth),
             15..18 => {
                 let depth = depth + self.random.below(2);
-                self.value(ty, depth)
-                    .unary(self.random.pick(&[Fneg, Fneg, Fabs]))
+                self.value(ty, depth).unary(self.random.pick(&[Fneg, Fneg, Fabs]))
             }
             18 => self.binary(&[Fdiv], ty, depth),
-            19..21 => self
-                .value(ty, depth)
-                .unary(self.random.pick(&[Sqrt, Ceil, Floor, Trunc, Nearest])),
+            19..21 => {
+                self.value(ty, depth).unary(self.random.pick(&[Sqrt, Ceil, Floor, Trunc, Nearest]))
+            }
             21 => self.binary(&[Band, Bor, Bxor], ty, depth),
             22..25 => {
-                let source = if ty.is_vector() {
-                    ty.as_int()
-                } else {
-                    self.integer_type()
-                };
+                let source = if ty.is_vector() { ty.as_int() } else { self.integer_type() };
                 let value = self.value(source, depth);
-                let value = if self.random.percent(40) {
-                    self.narrowed(value)
-                } else {
-                    value
-                };
+                let value = if self.random.percent(40) { self.narrowed(value) } else { value };
                 value.convert(self.random.pick(&[FcvtFromSint, FcvtFromUint]), ty)
             }
             25..28 if ty.is_float() => {
                 match self.type_where(ty, |other| other.is_float() && other != ty) {
                     source if source == ty => self.float_idiom(ty, depth),
-                    source => self.value(source, depth).convert(
-                        if source.bits() < ty.bits() {
-                            Fpromote
-                        } else {
-                            Fdemote
-                        },
-                        ty,
-                    ),
+                    source => self
+                        .value(source, depth)
+                        .convert(if source.bits() < ty.bits() { Fpromote } else { Fdemote }, ty),
                 }
             }
             _ => self.float_idiom(ty, depth),
@@ -430,19 +352,14 @@ impl Generator<'_> {
     /// What only vectors have.
     fn rearrangement(&mut self, ty: Type, depth: u32) -> Expr {
         let (lane, is_integer) = (ty.lane_type(), ty.lane_type().is_int());
-        let float = self.type_where(ty, |other| {
-            other.lane_type().is_float() && other.as_int() == ty
-        });
+        let float =
+            self.type_where(ty, |other| other.lane_type().is_float() && other.as_int() == ty);
         match (self.random.below(16), ty.split_lanes(), ty.merge_lanes()) {
             (0..2, ..) => self.operand(lane, depth).convert(Splat, ty),
             (2, ..) => self.value(lane, depth).convert(ScalarToVector, ty),
             (3..5, ..) => {
                 let mask = self.comparison(ty, depth).bitcast(ty);
-                Expr::plain(
-                    Bitselect,
-                    ty,
-                    [mask, self.operand(ty, depth), self.operand(ty, depth)],
-                )
+                Expr::plain(Bitselect, ty, [mask, self.operand(ty, depth), self.operand(ty, depth)])
             }
             (5, ..) => self.comparison(float, depth).bitcast(ty),
             (6, ..) if ty.bits() == 128 => {
@@ -454,20 +371,16 @@ impl Generator<'_> {
                 let operands = [(); 2].map(|()| self.value(ty, depth).bitcast(I8X16));
                 Kind::Shuffle(mask).of(I8X16, operands).bitcast(ty)
             }
-            (7, ..) if ty == I8X16 => self
-                .value(ty, depth)
-                .binary(Swizzle, self.operand(ty, depth).with(Band, 0x1f)),
+            (7, ..) if ty == I8X16 => {
+                self.value(ty, depth).binary(Swizzle, self.operand(ty, depth).with(Band, 0x1f))
+            }
             (7..10, ..) if is_integer => {
                 self.binary(&[UaddSat, SaddSat, UsubSat, SsubSat, AvgRound], ty, depth)
             }
             (10, ..) if is_integer && lane != I64 => self.binary(&[IaddPairwise], ty, depth),
-            (11, Some(narrow), _) if is_integer && ty.bits() <= 128 => {
-                self.value(narrow, depth).convert(
-                    self.random
-                        .pick(&[SwidenLow, SwidenHigh, UwidenLow, UwidenHigh]),
-                    ty,
-                )
-            }
+            (11, Some(narrow), _) if is_integer && ty.bits() <= 128 => self
+                .value(narrow, depth)
+                .convert(self.random.pick(&[SwidenLow, SwidenHigh, UwidenLow, UwidenHigh]), ty),
             (12, _, Some(wide))
                 if is_integer && wide.is_vector() && lane != I64 && ty.bits() <= 128 =>
             {
@@ -480,9 +393,7 @@ impl Generator<'_> {
             (13, ..) if float != ty => self
                 .value(float, depth)
                 .convert(self.random.pick(&[FcvtToSintSat, FcvtToUintSat]), ty),
-            _ => self
-                .lane(ty)
-                .of(ty, [self.value(ty, depth), self.operand(lane, depth)]),
+            _ => self.lane(ty).of(ty, [self.value(ty, depth), self.operand(lane, depth)]),
         }
     }
 }

@@ -19,27 +19,17 @@ const RESULT_BYTES: u32 = 256;
 
 impl Generator<'_> {
     fn begin(&mut self, parameters: &[Type], fixed: usize, results: Vec<Type>) {
-        self.function = Function {
-            parameters: parameters.len(),
-            results,
-            ..Function::default()
-        };
-        self.scope = Scope {
-            repeats: 1,
-            ..Scope::default()
-        };
+        self.function = Function { parameters: parameters.len(), results, ..Function::default() };
+        self.scope = Scope { repeats: 1, ..Scope::default() };
         for (index, &ty) in parameters.iter().enumerate() {
             let binding = self.declare(ty);
-            self.scope
-                .bindings
-                .extend((index >= fixed).then_some(binding));
+            self.scope.bindings.extend((index >= fixed).then_some(binding));
         }
         self.scope.checksum = Some(self.define(Expr::constant(I32, 0)));
         if self.random.percent(self.style.memory * 2) {
-            self.scope.pointers.push(Pointer::readonly(
-                Kind::Symbol(Symbol::Table).of(I64, []),
-                true,
-            ));
+            self.scope
+                .pointers
+                .push(Pointer::readonly(Kind::Symbol(Symbol::Table).of(I64, []), true));
         }
     }
 
@@ -58,9 +48,7 @@ impl Generator<'_> {
             self.statement();
         }
         self.finish(true);
-        self.program
-            .functions
-            .push(std::mem::take(&mut self.function));
+        self.program.functions.push(std::mem::take(&mut self.function));
     }
 
     pub fn device_functions(&mut self) {
@@ -80,17 +68,12 @@ impl Generator<'_> {
             self.begin(&parameters, FIXED_PARAMETERS.len(), results.clone());
             self.function.noinline = self.random.percent(60);
             let address = Kind::Variable(0).of(I64, []);
-            self.scope.pointers.push(Pointer {
-                size: WINDOW,
-                ..Pointer::owned(address, false)
-            });
+            self.scope.pointers.push(Pointer { size: WINDOW, ..Pointer::owned(address, false) });
             if !self.style.cooperative && self.random.percent(25) {
                 self.recursion();
             }
-            let (statements, pressure) = (
-                self.random.between(1, 7),
-                self.random.pick(&[0, 0, self.style.pressure]),
-            );
+            let (statements, pressure) =
+                (self.random.between(1, 7), self.random.pick(&[0, 0, self.style.pressure]));
             self.body(statements, pressure.min(40));
         }
     }
@@ -98,9 +81,8 @@ impl Generator<'_> {
     /// Draws the kernel, and gives its scalar arguments. `classes` is where the inputs list those.
     pub fn kernel(&mut self, classes: u32) -> Vec<(Type, Vec<u8>)> {
         let count = self.random.between(1, 4);
-        let types: Vec<_> = (0..count)
-            .map(|_| self.type_where(I32, |ty| ty.bytes() <= 16))
-            .collect();
+        let types: Vec<_> =
+            (0..count).map(|_| self.type_where(I32, |ty| ty.bytes() <= 16)).collect();
         self.uniform = true;
         self.begin(
             &[&[I64; Buffer::ALL.len()], &types[..]].concat(),
@@ -141,14 +123,9 @@ impl Generator<'_> {
         ]);
         if self.style.memory > 0 && self.random.percent(45) {
             let tile = self.tile(local);
-            self.fill(Pointer {
-                size: WINDOW,
-                ..Pointer::owned(tile, solitary)
-            });
+            self.fill(Pointer { size: WINDOW, ..Pointer::owned(tile, solitary) });
         }
-        let statements = self
-            .random
-            .weighted(&[(2, 4), (6, 9), (8, 16), (5, 28), (1, 60)]);
+        let statements = self.random.weighted(&[(2, 4), (6, 9), (8, 16), (5, 28), (1, 60)]);
         self.body(statements, self.style.pressure);
         types.into_iter().map(|ty| (ty, self.bytes(ty))).collect()
     }
@@ -165,9 +142,7 @@ impl Generator<'_> {
             size => {
                 let words =
                     self.share(value.bitcast(I32.by(size / 4).expect("it is a power of two")));
-                (0..size / 4)
-                    .map(|lane| Kind::Lane(lane as u8).of(I32, [words.clone()]))
-                    .collect()
+                (0..size / 4).map(|lane| Kind::Lane(lane as u8).of(I32, [words.clone()])).collect()
             }
         };
         let mix = |sum: Expr, word| sum.with(Imul, 3).binary(Iadd, word);
@@ -176,27 +151,15 @@ impl Generator<'_> {
 
     /// Returns, having shown everything in scope or only the last few variables.
     pub fn finish(&mut self, everything: bool) {
-        let skipped = if everything {
-            0
-        } else {
-            self.scope.bindings.len().saturating_sub(2)
-        };
-        let mut shown: Vec<_> = self.scope.bindings[skipped..]
-            .iter()
-            .copied()
-            .map(Binding::read)
-            .collect();
-        for pointer in self
-            .scope
-            .pointers
-            .clone()
-            .into_iter()
-            .filter(|pointer| everything && pointer.writable)
+        let skipped = if everything { 0 } else { self.scope.bindings.len().saturating_sub(2) };
+        let mut shown: Vec<_> =
+            self.scope.bindings[skipped..].iter().copied().map(Binding::read).collect();
+        for pointer in
+            self.scope.pointers.clone().into_iter().filter(|pointer| everything && pointer.writable)
         {
             let is_local = pointer.address.ty == I32 || pointer.size < REGION;
-            for offset in (0..pointer.size)
-                .step_by(16)
-                .filter(|_| is_local && self.style.memory > 0)
+            for offset in
+                (0..pointer.size).step_by(16).filter(|_| is_local && self.style.memory > 0)
             {
                 shown.push(Kind::Load(aligned(Load, offset)).of(I32X4, [pointer.address.clone()]));
             }
@@ -220,10 +183,7 @@ impl Generator<'_> {
         }
         let alike = self.functions_where(|other, this| other.results == this.results);
         if !alike.is_empty() && !self.style.cooperative && self.random.percent(35) {
-            self.emit(
-                Action::Store(aligned(Store, 0)),
-                [checksum, Kind::Variable(0).of(I64, [])],
-            );
+            self.emit(Action::Store(aligned(Store, 0)), [checksum, Kind::Variable(0).of(I64, [])]);
             let callee = self.random.pick(&alike);
             return self.call_to(callee, true);
         }
@@ -238,9 +198,7 @@ impl Generator<'_> {
     /// The finished functions that `allowed` accepts, given each and the current one.
     fn functions_where(&self, allowed: impl Fn(&Function, &Function) -> bool) -> Vec<usize> {
         let functions = &self.program.functions;
-        (0..functions.len())
-            .filter(|&index| allowed(&functions[index], &self.function))
-            .collect()
+        (0..functions.len()).filter(|&index| allowed(&functions[index], &self.function)).collect()
     }
 
     pub fn call(&mut self) {
@@ -249,19 +207,14 @@ impl Generator<'_> {
     }
 
     fn recursion(&mut self) {
-        let deeper = Kind::Variable(DEPTH)
-            .of(I32, [])
-            .icmp_with(IntCC::NotEqual, 0);
+        let deeper = Kind::Variable(DEPTH).of(I32, []).icmp_with(IntCC::NotEqual, 0);
         let (itself, is_tail) = (self.program.functions.len(), self.random.percent(25));
         self.only_if(deeper, |this| this.call_to(itself, is_tail));
     }
 
     fn call_to(&mut self, callee: usize, is_tail: bool) {
         let shape = |function: &Function| {
-            (
-                function.variables[..function.parameters].to_vec(),
-                function.results.clone(),
-            )
+            (function.variables[..function.parameters].to_vec(), function.results.clone())
         };
         let (parameters, results) =
             shape(self.program.functions.get(callee).unwrap_or(&self.function));
@@ -273,42 +226,22 @@ impl Generator<'_> {
                 .functions_where(|other, _| shape(other) == (parameters.clone(), results.clone()));
             let mut address = Kind::Function(callee).of(I64, []);
             for other in alike.into_iter().filter(|&other| other != callee) {
-                address = self
-                    .condition(0)
-                    .select(Kind::Function(other).of(I64, []), address);
+                address = self.condition(0).select(Kind::Function(other).of(I64, []), address);
             }
             operands.push(address);
         }
         // A tail call ends the life of the caller's slots.
-        operands.push(if is_tail {
-            Kind::Variable(0).of(I64, [])
-        } else {
-            self.window()
-        });
+        operands.push(if is_tail { Kind::Variable(0).of(I64, []) } else { self.window() });
         operands.push(if is_recursive {
             Kind::Variable(DEPTH).of(I32, []).with(Isub, 1)
         } else {
             self.operand(I32, 0).with(Band, 3)
         });
-        operands.extend(
-            parameters[FIXED_PARAMETERS.len()..]
-                .iter()
-                .map(|&ty| self.operand(ty, 0)),
-        );
-        let results: Vec<_> = results
-            .into_iter()
-            .filter(|_| !is_tail)
-            .map(|ty| self.declare(ty))
-            .collect();
+        operands.extend(parameters[FIXED_PARAMETERS.len()..].iter().map(|&ty| self.operand(ty, 0)));
+        let results: Vec<_> =
+            results.into_iter().filter(|_| !is_tail).map(|ty| self.declare(ty)).collect();
         let variables = (!is_tail).then(|| results.iter().map(|result| result.variable).collect());
-        self.emit(
-            Action::Call(Call {
-                function: callee,
-                indirect,
-                results: variables,
-            }),
-            operands,
-        );
+        self.emit(Action::Call(Call { function: callee, indirect, results: variables }), operands);
         self.scope.bindings.extend(results);
     }
 }

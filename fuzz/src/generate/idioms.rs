@@ -40,39 +40,21 @@ impl Generator<'_> {
         let [y, z] = [(); 2].map(|()| self.operand(ty, 0));
         let [first, second] = [(); 2].map(|()| self.shift_amount(ty));
         let [low, high] = [(); 2].map(|()| self.integer(bits));
-        let any = [
-            Iadd, Iadd, Isub, Imul, Band, Bor, Bxor, Smin, Smax, Umin, Umax,
-        ];
+        let any = [Iadd, Iadd, Isub, Imul, Band, Bor, Bxor, Smin, Smax, Umin, Umax];
         let [inner, outer] = [(); 2].map(|()| self.random.pick(&any));
-        let [join, shift] = [
-            self.random.pick(&[Bor, Bor, Iadd, Bxor]),
-            self.shift_opcode(),
-        ];
+        let [join, shift] = [self.random.pick(&[Bor, Bor, Iadd, Bxor]), self.shift_opcode()];
         match self.random.below(18) {
-            0 => x
-                .with(shift, first)
-                .with(Band, (1i128 << (second % bits)).wrapping_sub(1)),
-            1 => x
-                .with(shift, first)
-                .with(self.shift_opcode(), self.random.pick(&[first, second])),
+            0 => x.with(shift, first).with(Band, (1i128 << (second % bits)).wrapping_sub(1)),
+            1 => x.with(shift, first).with(self.shift_opcode(), self.random.pick(&[first, second])),
             2 => x.with(inner, low).with(shift, first),
             3 => x.with(shift, first).binary(outer, y),
-            4 => x
-                .with(Ishl, first)
-                .binary(join, y.with(Ushr, bits.wrapping_sub(first))),
-            5 => x
-                .with(Band, low)
-                .binary(join, y.with(Band, self.random.pick(&[!low, !low, high]))),
-            6 => x
-                .clone()
-                .binary(Band, y)
-                .binary(join, x.unary(Bnot).binary(Band, z)),
-            7 => x
-                .binary(inner, y)
-                .binary(self.random.pick(&[inner, outer]), z),
-            8 => x
-                .with(inner, low)
-                .with(self.random.pick(&[inner, outer]), high),
+            4 => x.with(Ishl, first).binary(join, y.with(Ushr, bits.wrapping_sub(first))),
+            5 => {
+                x.with(Band, low).binary(join, y.with(Band, self.random.pick(&[!low, !low, high])))
+            }
+            6 => x.clone().binary(Band, y).binary(join, x.unary(Bnot).binary(Band, z)),
+            7 => x.binary(inner, y).binary(self.random.pick(&[inner, outer]), z),
+            8 => x.with(inner, low).with(self.random.pick(&[inner, outer]), high),
             9 => {
                 let (inner, outer) = self.random.pick(&[
                     (Smax, Smin),
@@ -91,20 +73,12 @@ impl Generator<'_> {
                 .narrowed(x)
                 .binary(Imul, self.narrowed(y))
                 .binary(self.random.pick(&[Iadd, Iadd, Isub]), z),
-            12 => x
-                .clone()
-                .binary(inner, y.clone())
-                .binary(outer, self.random.pick(&[x, y])),
+            12 => x.clone().binary(inner, y.clone()).binary(outer, self.random.pick(&[x, y])),
             13 => x
                 .binary(inner, y.unary(self.random.pick(&[Bnot, Ineg])))
                 .unary(self.random.pick(&[Bnot, Ineg, Iabs, Popcnt])),
-            14 => x
-                .with(inner, low)
-                .binary(outer, y.with(inner, self.random.pick(&[low, high]))),
-            15 => self
-                .narrowed(x)
-                .binary(outer, self.narrowed(y))
-                .with(shift, first),
+            14 => x.with(inner, low).binary(outer, y.with(inner, self.random.pick(&[low, high]))),
+            15 => self.narrowed(x).binary(outer, self.narrowed(y)).with(shift, first),
             16 => {
                 let [low, high] = [x, y].map(|value| {
                     let [from, to] = [(); 2].map(|()| 8 * self.random.below(bits / 8));
@@ -150,10 +124,9 @@ impl Generator<'_> {
             }
             4 if bits <= 64 => {
                 let wide = ty.double_width().unwrap_or(ty);
-                let product = x.resize(wide, signed).binary(
-                    self.random.pick(&[Imul, Imul, Iadd, Isub]),
-                    y.resize(wide, signed),
-                );
+                let product = x
+                    .resize(wide, signed)
+                    .binary(self.random.pick(&[Imul, Imul, Iadd, Isub]), y.resize(wide, signed));
                 product
                     .with(
                         self.random.pick(&[Ushr, Sshr]),
@@ -164,17 +137,12 @@ impl Generator<'_> {
             5 if bits >= 16 => {
                 let narrow = ty.half_width().unwrap_or(ty);
                 let [a, b] = [(); 2].map(|()| self.operand(narrow, depth).resize(ty, signed));
-                a.binary(self.random.pick(&[Imul, Imul, Iadd, Smin, Umax]), b)
-                    .binary(Iadd, x)
+                a.binary(self.random.pick(&[Imul, Imul, Iadd, Smin, Umax]), b).binary(Iadd, x)
             }
             6 if bits <= 64 => {
                 let amount = y.with(Band, self.random.pick(&[bits - 1, bits - 1, 15, 31, 63]));
                 let ones = constant(1).binary(Ishl, amount.clone()).with(Isub, 1);
-                if signed {
-                    x.binary(Band, ones)
-                } else {
-                    x.binary(self.shift_opcode(), amount)
-                }
+                if signed { x.binary(Band, ones) } else { x.binary(self.shift_opcode(), amount) }
             }
             7 => {
                 let count = x.clone().unary(self.random.pick(&[Clz, Ctz]));
@@ -193,31 +161,24 @@ impl Generator<'_> {
 
     fn chosen_by_comparison(&mut self, x: Expr, y: Expr) -> Expr {
         let condition = self.compare(x.clone(), y.clone());
-        if self.random.percent(50) {
-            condition.select(x, y)
-        } else {
-            condition.select(y, x)
-        }
+        if self.random.percent(50) { condition.select(x, y) } else { condition.select(y, x) }
     }
 
     pub fn float_idiom(&mut self, ty: Type, depth: u32) -> Expr {
         let x = self.shared(ty, depth);
         let [y, z] = [(); 2].map(|()| self.operand(ty, 0));
         let y = self.share(y);
-        let [zero, one, scale] = [
-            0.0,
-            1.0,
-            self.random.pick(&[0.5, 2.0, 4.0, -1.0, 1.0, 0.0, -0.0]),
-        ]
-        .map(|value| float_constant(ty, value));
+        let [zero, one, scale] =
+            [0.0, 1.0, self.random.pick(&[0.5, 2.0, 4.0, -1.0, 1.0, 0.0, -0.0])]
+                .map(|value| float_constant(ty, value));
         let [inner, outer] = [(); 2].map(|()| self.random.pick(&[Fadd, Fsub, Fmul, Fmin, Fmax]));
         let [first, second] = [(); 2].map(|()| self.random.pick(&[Fneg, Fabs]));
         match self.random.below(10) {
             0 => x.binary(inner, y).binary(Fmax, zero).binary(Fmin, one),
             1 => x.binary(Fmin, one).binary(Fmax, zero),
-            2 => x
-                .binary(inner, y)
-                .binary(self.random.pick(&[Fmul, Fmul, Fdiv, Fadd, Fsub]), scale),
+            2 => {
+                x.binary(inner, y).binary(self.random.pick(&[Fmul, Fmul, Fdiv, Fadd, Fsub]), scale)
+            }
             3 => x.binary(inner, y).binary(outer, z),
             4 => x.unary(first).binary(inner, y.unary(second)).unary(first),
             5 if ty.is_float() => self.chosen_by_comparison(x, y),

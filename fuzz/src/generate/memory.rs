@@ -12,22 +12,8 @@ use crate::program::{Access, Action, Expr, Kind, REGION, Symbol};
 pub const WINDOW: u32 = 32;
 
 /// Offsets at and around the limits of the instructions' fields.
-const BIASES: [i32; 14] = [
-    1,
-    4,
-    16,
-    64,
-    252,
-    1024,
-    2044,
-    2048,
-    4092,
-    4096,
-    65532,
-    65536,
-    1 << 20,
-    1 << 23,
-];
+const BIASES: [i32; 14] =
+    [1, 4, 16, 64, 252, 1024, 2044, 2048, 4092, 4096, 65532, 65536, 1 << 20, 1 << 23];
 
 #[derive(Clone)]
 pub struct Pointer {
@@ -41,29 +27,16 @@ pub struct Pointer {
 impl Pointer {
     /// To a whole region that the work-item owns.
     pub fn owned(address: Expr, uniform: bool) -> Self {
-        Self {
-            address,
-            size: REGION,
-            align: 16,
-            writable: true,
-            uniform,
-        }
+        Self { address, size: REGION, align: 16, writable: true, uniform }
     }
 
     pub fn readonly(address: Expr, uniform: bool) -> Self {
-        Self {
-            writable: false,
-            ..Self::owned(address, uniform)
-        }
+        Self { writable: false, ..Self::owned(address, uniform) }
     }
 }
 
 pub fn aligned(opcode: Opcode, offset: u32) -> Access {
-    Access {
-        opcode,
-        flags: MemFlagsData::trusted(),
-        offset: offset as i32,
-    }
+    Access { opcode, flags: MemFlagsData::trusted(), offset: offset as i32 }
 }
 
 /// The kernel's parameter that points to a buffer.
@@ -72,11 +45,7 @@ pub fn buffer(buffer: Buffer) -> Expr {
 }
 
 fn generic(address: Expr) -> Expr {
-    if address.ty == I32 {
-        Kind::Intrinsic("gpu_lds_to_flat").of(I64, [address])
-    } else {
-        address
-    }
+    if address.ty == I32 { Kind::Intrinsic("gpu_lds_to_flat").of(I64, [address]) } else { address }
 }
 
 impl Generator<'_> {
@@ -90,11 +59,7 @@ impl Generator<'_> {
             false => index.with(Imul, stride),
         };
         let offset = scaled.resize(ty, signed);
-        if self.random.percent(80) {
-            base.binary(Iadd, offset)
-        } else {
-            offset.binary(Iadd, base)
-        }
+        if self.random.percent(80) { base.binary(Iadd, offset) } else { offset.binary(Iadd, base) }
     }
 
     /// `(base - far * stride) + (far + index) * stride`. Neither part need be near the memory,
@@ -103,19 +68,14 @@ impl Generator<'_> {
         let (ty, signed) = (base.ty, self.random.percent(50));
         let uniform = self.random.percent(60);
         let source = self.binding(|binding| binding.ty.is_int() && binding.uniform >= uniform);
-        let far = source.map_or(Expr::constant(I32, -1), |binding| {
-            binding.read().resize(I32, true)
-        });
-        let far = far.with(Bxor, self.integer(32)).with(
-            Band,
-            self.random
-                .pick(&[-256, -256, 0x7fff_ff00, 0xff_ff00, 0xf00]),
-        );
+        let far =
+            source.map_or(Expr::constant(I32, -1), |binding| binding.read().resize(I32, true));
+        let far = far
+            .with(Bxor, self.integer(32))
+            .with(Band, self.random.pick(&[-256, -256, 0x7fff_ff00, 0xff_ff00, 0xf00]));
         let far = self.share(far);
-        let index = far.clone().binary(
-            self.random.pick(&[Iadd, Iadd, Bor]),
-            index.resize(I32, false),
-        );
+        let index =
+            far.clone().binary(self.random.pick(&[Iadd, Iadd, Bor]), index.resize(I32, false));
         let [back, forth] = [far, index].map(|part| part.resize(ty, signed).with(Imul, stride));
         base.binary(Isub, back).binary(Iadd, forth)
     }
@@ -139,10 +99,7 @@ impl Generator<'_> {
         match self.random.below(8) {
             0 => (value.with(Urem, bound), bound),
             1 => (value.with(Umin, bound - 1), bound),
-            _ => (
-                value.with(Band, (1 << bound.ilog2()) - 1),
-                1 << bound.ilog2(),
-            ),
+            _ => (value.with(Band, (1 << bound.ilog2()) - 1), 1 << bound.ilog2()),
         }
     }
 
@@ -152,11 +109,7 @@ impl Generator<'_> {
         let mut offset = 0;
         let stride = unit * self.random.pick(&[1, 1, 1, 2, 3, 4]);
         if room >= stride
-            && self.random.percent(if self.scope.counters.is_empty() {
-                30
-            } else {
-                65
-            })
+            && self.random.percent(if self.scope.counters.is_empty() { 30 } else { 65 })
         {
             let (index, bound) = self.index(room / stride + 1);
             room -= (bound - 1) * stride;
@@ -169,10 +122,8 @@ impl Generator<'_> {
                 }
                 1 => {
                     offset = -shift * stride as i32;
-                    let shifted = index
-                        .resize(I32, false)
-                        .with(Iadd, shift)
-                        .resize(address.ty, true);
+                    let shifted =
+                        index.resize(I32, false).with(Iadd, shift).resize(address.ty, true);
                     address.binary(Iadd, shifted.with(Imul, stride))
                 }
                 2 | 3 => self.displaced(address, index, stride),
@@ -183,10 +134,7 @@ impl Generator<'_> {
         if !self.style.one_array && self.random.percent(5) {
             address = self.displaced(address, Expr::constant(I32, 0), 1);
         }
-        let moved = match self
-            .random
-            .below(if self.style.one_array { 40 } else { 10 })
-        {
+        let moved = match self.random.below(if self.style.one_array { 40 } else { 10 }) {
             0 | 1 => offset,
             2 => self.random.pick(&BIASES) * self.random.pick(&[1, -1, -1]),
             _ => return (address, offset),
@@ -200,12 +148,8 @@ impl Generator<'_> {
             pointer.size >= size && pointer.writable >= writable && pointer.uniform >= uniform
         };
         let all = &self.scope.pointers;
-        let latest = all
-            .last()
-            .filter(|pointer| self.style.one_array && usable(pointer));
-        latest
-            .cloned()
-            .or_else(|| self.random.pick_where(all, usable))
+        let latest = all.last().filter(|pointer| self.style.one_array && usable(pointer));
+        latest.cloned().or_else(|| self.random.pick_where(all, usable))
     }
 
     /// Where and how to access `count` neighbouring values of a type.
@@ -217,12 +161,8 @@ impl Generator<'_> {
         opcode: Opcode,
     ) -> (Expr, Access) {
         let natural = ty.bytes().min(pointer.align);
-        let unit = self.random.weighted(&[
-            (12, natural),
-            (2, 1),
-            (1, natural.min(4)),
-            (2, pointer.align),
-        ]);
+        let unit =
+            self.random.weighted(&[(12, natural), (2, 1), (1, natural.min(4)), (2, pointer.align)]);
         let (address, offset) = self.place(pointer, ty.bytes() * count, unit);
         let mut flags = MemFlagsData::new();
         if unit >= ty.bytes() && self.random.percent(85) {
@@ -237,14 +177,7 @@ impl Generator<'_> {
         if ty.is_int() && self.random.percent(3) {
             flags.set_endianness(Endianness::Big);
         }
-        (
-            address,
-            Access {
-                opcode,
-                flags,
-                offset,
-            },
-        )
+        (address, Access { opcode, flags, offset })
     }
 
     /// What an access of a value really moves, with the opcodes that load and store it.
@@ -271,28 +204,21 @@ impl Generator<'_> {
     }
 
     pub fn memory_statement(&mut self) {
-        match self
-            .random
-            .below(if self.style.one_array { 14 } else { 20 })
-        {
+        match self.random.below(if self.style.one_array { 14 } else { 20 }) {
             0..7 => self.neighbours(1, true),
             7..10 => self.neighbours(4, true),
             10..14 => self.neighbours(5, false),
             14 | 15 => self.atomic(),
             16 if self.random.percent(40) => {
                 let operands = [(); 2].map(|()| Expr::constant(I32, self.random.below(5)));
-                self.emit(
-                    Action::Evaluate,
-                    [Kind::Intrinsic("gpu_fence").of(INVALID, operands)],
-                );
+                self.emit(Action::Evaluate, [Kind::Intrinsic("gpu_fence").of(INVALID, operands)]);
             }
             _ => {
                 let address = self.window();
                 let address = self.define(address).read();
-                self.scope.pointers.push(Pointer {
-                    size: WINDOW,
-                    ..Pointer::owned(address, false)
-                });
+                self.scope
+                    .pointers
+                    .push(Pointer { size: WINDOW, ..Pointer::owned(address, false) });
             }
         }
     }
@@ -304,10 +230,7 @@ impl Generator<'_> {
         let Some(pointer) = self.pointer(stored.bytes(), stores) else {
             return;
         };
-        let count = self
-            .random
-            .between(most.min(2), most)
-            .min(pointer.size / stored.bytes());
+        let count = self.random.between(most.min(2), most).min(pointer.size / stored.bytes());
         let (address, first) =
             self.access(&pointer, stored, count, if stores { store } else { load });
         let (address, start) = (self.share(address), self.random.below(count));
@@ -372,10 +295,7 @@ impl Generator<'_> {
         } else {
             Kind::Atomic(Some(op))
         };
-        let operands = [
-            buffer(Buffer::Shared).with(Iadd, 8 * cell),
-            self.operand(ty, 1),
-        ];
+        let operands = [buffer(Buffer::Shared).with(Iadd, 8 * cell), self.operand(ty, 1)];
         self.emit(Action::Evaluate, [kind.of(ty, operands)]);
     }
 
@@ -388,11 +308,7 @@ impl Generator<'_> {
             .pick_where(&self.scope.pointers, usable)
             .expect("every function can write somewhere");
         let (address, offset) = self.place(&pointer, WINDOW, 16);
-        let address = generic(if offset == 0 {
-            address
-        } else {
-            address.with(Iadd, offset)
-        });
+        let address = generic(if offset == 0 { address } else { address.with(Iadd, offset) });
         match self.random.below(8) {
             0..3 => self.condition(0).select(address, self.window()),
             3 => {
@@ -428,17 +344,12 @@ impl Generator<'_> {
         } else {
             self.slot()
         };
-        self.fill(Pointer {
-            size,
-            ..Pointer::owned(address, self.style.one_array)
-        });
+        self.fill(Pointer { size, ..Pointer::owned(address, self.style.one_array) });
     }
 
     /// The start of a work-item's region of LDS.
     pub fn tile(&mut self, item: Expr) -> Expr {
-        let start = Kind::Symbol(Symbol::Tile)
-            .of(I32, [])
-            .with(Iadd, self.program.tile_padding);
+        let start = Kind::Symbol(Symbol::Tile).of(I32, []).with(Iadd, self.program.tile_padding);
         let address = self.indexed(start, item, REGION);
         self.share(address)
     }
@@ -448,10 +359,7 @@ impl Generator<'_> {
         let ty = self.type_where(I32, |ty| (4..=16).contains(&ty.bytes()));
         for offset in (0..pointer.size).step_by(ty.bytes() as usize) {
             let value = self.operand(ty, 0);
-            self.emit(
-                Action::Store(aligned(Store, offset)),
-                [value, pointer.address.clone()],
-            );
+            self.emit(Action::Store(aligned(Store, offset)), [value, pointer.address.clone()]);
         }
         self.scope.pointers.push(pointer);
     }
@@ -459,29 +367,16 @@ impl Generator<'_> {
     /// Reads what another work-item of the workgroup has in global memory or LDS.
     pub fn exchange(&mut self) {
         let local = Kind::Intrinsic("amdgcn_workitem_id_x").of(I32, []);
-        let other = local
-            .with(Iadd, self.random.pick(&[1, 5, 33]))
-            .with(Urem, self.block);
-        let in_lds = self
-            .scope
-            .pointers
-            .iter()
-            .any(|pointer| pointer.address.ty == I32);
+        let other = local.with(Iadd, self.random.pick(&[1, 5, 33])).with(Urem, self.block);
+        let in_lds = self.scope.pointers.iter().any(|pointer| pointer.address.ty == I32);
         let region = if in_lds && self.random.percent(70) {
             self.tile(other)
         } else {
             self.indexed(buffer(Buffer::Memory), other, REGION)
         };
         let ty = self.type_where(I32, |ty| ty.bytes() <= 16);
-        let (address, access) = self.access(
-            &Pointer {
-                size: WINDOW,
-                ..Pointer::owned(region, false)
-            },
-            ty,
-            1,
-            Load,
-        );
+        let (address, access) =
+            self.access(&Pointer { size: WINDOW, ..Pointer::owned(region, false) }, ty, 1, Load);
         self.bind(Kind::Exchange(access).of(ty, [address]));
     }
 }

@@ -122,9 +122,7 @@ pub fn generate(random: &mut Random) -> Case {
         ]),
     };
     let class_count = random.between(2, 5);
-    let run = random
-        .pick(&[1, 1, 1, 2, 16, 32])
-        .min(block.div_ceil(4).next_power_of_two());
+    let run = random.pick(&[1, 1, 1, 2, 16, 32]).min(block.div_ceil(4).next_power_of_two());
     let classes: Vec<_> = (0..grid * block)
         .flat_map(|_| vec![random.below(class_count) as u8; run as usize])
         .take((grid * block) as usize)
@@ -145,9 +143,7 @@ pub fn generate(random: &mut Random) -> Case {
     generator.device_functions();
     let scalars = generator.kernel(inputs.len() as u32);
     let initial = generator.data(REGION);
-    let Generator {
-        mut program, style, ..
-    } = generator;
+    let Generator { mut program, style, .. } = generator;
     program.attributes = attributes(random, block);
     let options = options(random);
     Case {
@@ -175,14 +171,8 @@ fn target(random: &mut Random) -> Target {
     let setting = random.pick(&["", "", ":xnack-", ":xnack+", ":sramecc-:xnack-"]);
     let target =
         Target::parse(&format!("{}{setting}", processor.name())).unwrap_or(Target::new(processor));
-    let target = target
-        .with_wave_size(random.pick(&[32, 64]))
-        .unwrap_or(target);
-    if random.percent(15) {
-        target.with_wgp_mode(false)
-    } else {
-        target
-    }
+    let target = target.with_wave_size(random.pick(&[32, 64])).unwrap_or(target);
+    if random.percent(15) { target.with_wgp_mode(false) } else { target }
 }
 
 fn attributes(random: &mut Random, block: u32) -> KernelAttributes {
@@ -197,17 +187,12 @@ fn attributes(random: &mut Random, block: u32) -> KernelAttributes {
 
 fn options(random: &mut Random) -> Options {
     let mut options = Options::default();
-    options.opt_level = if random.percent(75) {
-        OptLevel::Speed
-    } else {
-        OptLevel::None
-    };
+    options.opt_level = if random.percent(75) { OptLevel::Speed } else { OptLevel::None };
     options.max_sgprs = random
         .percent(20)
         .then(|| random.weighted(&[(2, 16), (2, 24), (1, 40)]) + random.below(16));
-    options.max_vgprs = random
-        .percent(20)
-        .then(|| random.weighted(&[(3, 8), (2, 20), (1, 40)]) + random.below(16));
+    options.max_vgprs =
+        random.percent(20).then(|| random.weighted(&[(3, 8), (2, 20), (1, 40)]) + random.below(16));
     options.max_agprs = random.percent(30).then(|| random.pick(&[0, 4, 16]));
     options.branch_range = random.percent(12).then(|| random.between(32, 100));
     options.self_check = random.percent(30);
@@ -217,36 +202,20 @@ fn options(random: &mut Random) -> Options {
 impl Style {
     fn draw(random: &mut Random) -> Self {
         let mut types = vec![I32; random.between(1, 3) as usize];
-        for (ty, chance) in [
-            (I8, 35),
-            (I16, 35),
-            (I64, 50),
-            (I128, 7),
-            (F16, 15),
-            (F32, 40),
-            (F64, 17),
-        ] {
+        for (ty, chance) in
+            [(I8, 35), (I16, 35), (I64, 50), (I128, 7), (F16, 15), (F32, 40), (F64, 17)]
+        {
             types.extend(random.percent(chance).then_some(ty));
         }
         for _ in 0..random.weighted(&[(13, 0), (5, 1), (2, 2)]) {
             let lane = random.pick(&[I8, I16, I32, I64, F16, F32, F64]);
-            let any = lane
-                .by(random.pick(&[2, 4, 8]))
-                .expect("it is a power of two");
-            types.push(if random.percent(30) {
-                any
-            } else {
-                random.pick(&VECTORS)
-            });
+            let any = lane.by(random.pick(&[2, 4, 8])).expect("it is a power of two");
+            types.push(if random.percent(30) { any } else { random.pick(&VECTORS) });
         }
         let individual = random.percent(20);
         let cooperative = individual && random.percent(60);
         let mut maybe = |chance, most| {
-            if random.percent(chance) {
-                random.between(1, most)
-            } else {
-                0
-            }
+            if random.percent(chance) { random.between(1, most) } else { 0 }
         };
         Self {
             branches: maybe(80, 14),
@@ -280,13 +249,7 @@ impl Generator<'_> {
     fn declare(&mut self, ty: Type) -> Binding {
         self.function.variables.push(ty);
         let variable = self.function.variables.len() as Variable - 1;
-        Binding {
-            variable,
-            ty,
-            uniform: self.uniform,
-            boolean: false,
-            assignable: true,
-        }
+        Binding { variable, ty, uniform: self.uniform, boolean: false, assignable: true }
     }
 
     /// A new variable with this value, which is not in scope.
@@ -309,11 +272,7 @@ impl Generator<'_> {
 
     /// Computes a value once, for several uses.
     fn share(&mut self, value: Expr) -> Expr {
-        if value.operands.is_empty() {
-            value
-        } else {
-            self.define(value).read()
-        }
+        if value.operands.is_empty() { value } else { self.define(value).read() }
     }
 
     fn any_type(&mut self) -> Type {
@@ -322,9 +281,7 @@ impl Generator<'_> {
 
     /// One of the program's types that `allowed` accepts, or else `fallback`.
     fn type_where(&mut self, fallback: Type, allowed: impl Fn(Type) -> bool) -> Type {
-        self.random
-            .pick_where(&self.style.types, |&ty| allowed(ty))
-            .unwrap_or(fallback)
+        self.random.pick_where(&self.style.types, |&ty| allowed(ty)).unwrap_or(fallback)
     }
 
     fn integer_type(&mut self) -> Type {

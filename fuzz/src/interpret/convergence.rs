@@ -28,16 +28,12 @@ impl Nesting {
         // Cranelift's `LoopAnalysis` allocates without end on some of these graphs.
         let mut nesting = Self::default();
         let predecessors = |block| {
-            graph
-                .pred_iter(block)
-                .map(|edge| edge.block)
-                .filter(|&from| tree.is_reachable(from))
+            graph.pred_iter(block).map(|edge| edge.block).filter(|&from| tree.is_reachable(from))
         };
         for (place, &header) in (0..).zip(tree.cfg_postorder().iter().rev()) {
             nesting.places[header] = place;
-            let mut inside: Vec<_> = predecessors(header)
-                .filter(|&latch| tree.block_dominates(header, latch))
-                .collect();
+            let mut inside: Vec<_> =
+                predecessors(header).filter(|&latch| tree.block_dominates(header, latch)).collect();
             while let Some(block) = inside.pop() {
                 if nesting.headers[block].last() != Some(&place) {
                     nesting.headers[block].push(place);
@@ -51,21 +47,12 @@ impl Nesting {
     pub fn enter(&self, block: Block, progress: &mut Progress) {
         let (place, headers) = (self.places[block], &self.headers[block]);
         progress.pop();
-        let kept = progress
-            .iter()
-            .zip(headers)
-            .take_while(|(old, new)| old.0 == **new)
-            .count();
+        let kept = progress.iter().zip(headers).take_while(|(old, new)| old.0 == **new).count();
         progress.truncate(kept);
         if let Some((_, iteration)) = progress.last_mut().filter(|last| last.0 == place) {
             *iteration += 1;
         }
-        progress.extend(
-            headers[kept..]
-                .iter()
-                .chain([&place])
-                .map(|&place| (place, 0)),
-        );
+        progress.extend(headers[kept..].iter().chain([&place]).map(|&place| (place, 0)));
     }
 }
 
@@ -79,12 +66,9 @@ pub fn cross_lane(name: &str, ty: Type, active: &[(u32, u128)], lane: u32) -> u1
         "gpu_wave_ballot" => return set().map(|(lane, _)| 1 << lane).sum(),
         _ => {}
     }
-    let (family, operation) = name
-        .rsplit_once('_')
-        .expect("a reduction or scan names its operation");
-    let included = active
-        .iter()
-        .filter(|(other, _)| family == "gpu_wave_reduce" || *other <= lane);
+    let (family, operation) =
+        name.rsplit_once('_').expect("a reduction or scan names its operation");
+    let included = active.iter().filter(|(other, _)| family == "gpu_wave_reduce" || *other <= lane);
     let combine = |a: u128, b: u128| match operation {
         "add" => a.wrapping_add(b),
         "and" => a & b,
@@ -96,8 +80,5 @@ pub fn cross_lane(name: &str, ty: Type, active: &[(u32, u128)], lane: u32) -> u1
         "smax" => signed(ty, a).max(signed(ty, b)) as u128,
         _ => panic!("the interpreter lacks %{name}"),
     };
-    included
-        .map(|(_, value)| *value)
-        .reduce(combine)
-        .expect("the lane itself is active")
+    included.map(|(_, value)| *value).reduce(combine).expect("the lane itself is active")
 }

@@ -62,43 +62,28 @@ impl Frame {
 
 impl Item {
     pub fn new(machine: &mut Machine, id: u32, arguments: &[Bits]) -> Self {
-        let mut item = Self {
-            id,
-            frames: Vec::new(),
-            fuel: FUEL,
-            barriers: 0,
-        };
+        let mut item = Self { id, frames: Vec::new(), fuel: FUEL, barriers: 0 };
         item.push_frame(machine, machine.kernel, arguments);
         item
     }
 
     pub fn progress(&self) -> Progress {
-        self.frames
-            .iter()
-            .flat_map(|frame| frame.progress.iter().copied())
-            .collect()
+        self.frames.iter().flat_map(|frame| frame.progress.iter().copied()).collect()
     }
 
     fn frame(&mut self) -> &mut Frame {
-        self.frames
-            .last_mut()
-            .expect("a running work-item has a frame")
+        self.frames.last_mut().expect("a running work-item has a frame")
     }
 
     fn push_frame(&mut self, machine: &mut Machine, index: usize, arguments: &[Bits]) {
         let function = machine.functions[index].clif;
         let entry = function.layout.entry_block().expect("it is defined");
         let slots = machine.memory.stack_pointer(self.id);
-        machine
-            .memory
-            .set_stack_pointer(self.id, slots + u64::from(function.fixed_stack_size()));
+        machine.memory.set_stack_pointer(self.id, slots + u64::from(function.fixed_stack_size()));
         let mut frame = Frame {
             function: index,
             values: vec![Bits::ZERO; function.dfg.num_values()],
-            inst: function
-                .layout
-                .first_inst(entry)
-                .expect("no block is empty"),
+            inst: function.layout.first_inst(entry).expect("no block is empty"),
             slots,
             progress: vec![(0, 0)],
         };
@@ -107,9 +92,7 @@ impl Item {
     }
 
     fn pop_frame(&mut self, machine: &mut Machine) {
-        machine
-            .memory
-            .set_stack_pointer(self.id, self.frame().slots);
+        machine.memory.set_stack_pointer(self.id, self.frame().slots);
         self.frames.pop();
     }
 
@@ -118,10 +101,7 @@ impl Item {
         let frame = self.frame();
         let function = machine.functions[frame.function].clif;
         frame.set(function.dfg.inst_results(frame.inst), results);
-        frame.inst = function
-            .layout
-            .next_inst(frame.inst)
-            .expect("it is no terminator");
+        frame.inst = function.layout.next_inst(frame.inst).expect("it is no terminator");
         frame.progress.last_mut().expect("it is in a block").1 += 1;
     }
 
@@ -164,13 +144,9 @@ impl Item {
                 }
                 Bits::ZERO
             }
-            InstructionData::StackAddr {
-                stack_slot, offset, ..
-            } => {
-                let earlier = function
-                    .sized_stack_slots
-                    .values()
-                    .take(stack_slot.as_u32() as usize);
+            InstructionData::StackAddr { stack_slot, offset, .. } => {
+                let earlier =
+                    function.sized_stack_slots.values().take(stack_slot.as_u32() as usize);
                 let start: u64 = earlier.map(|slot| u64::from(slot.size)).sum();
                 address((frame.slots + start).wrapping_add_signed(offset.into()))
             }
@@ -208,9 +184,8 @@ impl Item {
         let frame = self.frame();
         let function = &machine.functions[frame.function];
         let (dfg, layout) = (&function.clif.dfg, &function.clif.layout);
-        let names = target
-            .args(&dfg.value_lists)
-            .filter_map(|argument: BlockArg| argument.as_value());
+        let names =
+            target.args(&dfg.value_lists).filter_map(|argument: BlockArg| argument.as_value());
         let arguments: Vec<_> = names.map(|name| frame.get(name)).collect();
         let block = target.block(&dfg.value_lists);
         frame.set(dfg.block_params(block), &arguments);
@@ -225,12 +200,8 @@ impl Item {
         inst: Inst,
     ) -> Result<(), Stop<'a>> {
         let (frame, data) = (self.frame(), function.dfg.insts[inst]);
-        let mut values: Vec<_> = function
-            .dfg
-            .inst_args(inst)
-            .iter()
-            .map(|&name| frame.get(name))
-            .collect();
+        let mut values: Vec<_> =
+            function.dfg.inst_args(inst).iter().map(|&name| frame.get(name)).collect();
         let callee = match data {
             InstructionData::Call { func_ref, .. } => {
                 machine.functions[frame.function].callees[func_ref]
@@ -308,10 +279,8 @@ impl Item {
         inst: Inst,
     ) -> Result<Bits, Invalid> {
         use Opcode::*;
-        let (id, reading) = (
-            self.id,
-            [Purpose::Read, Purpose::Exchange][self.barriers as usize % 2],
-        );
+        let (id, reading) =
+            (self.id, [Purpose::Read, Purpose::Exchange][self.barriers as usize % 2]);
         let (frame, dfg) = (self.frame(), &function.dfg);
         let (data, names) = (dfg.insts[inst], dfg.inst_args(inst));
         let (opcode, result) = (data.opcode(), dfg.inst_results(inst).first());
@@ -357,11 +326,7 @@ impl Item {
         };
         bytes.copy_from_slice(&in_memory_order(new).0[..size]);
         let extends_sign = matches!(opcode, Sload8 | Sload16 | Sload32);
-        Ok(if extends_sign {
-            Bits::scalar(ty, signed(stored, old.get()) as u128)
-        } else {
-            old
-        })
+        Ok(if extends_sign { Bits::scalar(ty, signed(stored, old.get()) as u128) } else { old })
     }
 }
 

@@ -59,22 +59,11 @@ pub fn lds_to_flat(address: u64) -> u64 {
 
 impl<'a> Memory<'a> {
     pub fn new(case: &'a Case) -> Self {
-        let filled = case
-            .buffers()
-            .into_iter()
-            .chain([case.program.table.clone()]);
-        let mut spaces: Vec<_> = filled
-            .map(|bytes| Space {
-                written: vec![true; bytes.len()],
-                bytes,
-            })
-            .collect();
+        let filled = case.buffers().into_iter().chain([case.program.table.clone()]);
+        let mut spaces: Vec<_> =
+            filled.map(|bytes| Space { written: vec![true; bytes.len()], bytes }).collect();
         spaces.resize_with(FIRST_STACK + case.items() as usize, Space::default);
-        let mut memory = Self {
-            case,
-            spaces,
-            updates: BTreeMap::new(),
-        };
+        let mut memory = Self { case, spaces, updates: BTreeMap::new() };
         memory.resize(LDS, (case.items() * REGION) as usize);
         memory
     }
@@ -133,9 +122,8 @@ impl<'a> Memory<'a> {
             return Err(Invalid("an access that races or is out of bounds"));
         }
         let Space { bytes, written } = &mut self.spaces[space];
-        let written = written
-            .get_mut(start..start + size)
-            .ok_or(Invalid("an access out of bounds"))?;
+        let written =
+            written.get_mut(start..start + size).ok_or(Invalid("an access out of bounds"))?;
         if purpose == Purpose::Write {
             written.fill(true);
         } else if written.contains(&false) {

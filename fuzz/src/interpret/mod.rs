@@ -67,29 +67,14 @@ fn spelling(name: &ExternalName) -> &str {
 }
 
 pub fn interpret(case: &Case, module: &Module) -> Result<Expected, Invalid> {
-    let index_of = |name: &str| {
-        module
-            .functions()
-            .position(|(id, ..)| module.function_name(id) == name)
-    };
+    let index_of =
+        |name: &str| module.functions().position(|(id, ..)| module.function_name(id) == name);
     let functions = module.functions().map(|(_, clif, _)| {
-        let names = clif
-            .dfg
-            .ext_funcs
-            .values()
-            .map(|callee| spelling(&callee.name));
+        let names = clif.dfg.ext_funcs.values().map(|callee| spelling(&callee.name));
         let callees =
             names.map(|name| index_of(name).map_or(Callee::Intrinsic(name), Callee::Function));
-        let nesting = if case.individual {
-            Nesting::new(clif)
-        } else {
-            Nesting::default()
-        };
-        Function {
-            clif,
-            callees: callees.collect(),
-            nesting,
-        }
+        let nesting = if case.individual { Nesting::new(clif) } else { Nesting::default() };
+        Function { clif, callees: callees.collect(), nesting }
     });
     let mut frame = ir::Function::new();
     let mut machine = Machine {
@@ -125,11 +110,7 @@ impl<'a> Machine<'a> {
     fn run_together(&mut self, ids: std::ops::Range<u32>) -> Result<(), Invalid> {
         let buffers = Buffer::ALL
             .map(|buffer| Bits::scalar(types::I64, memory::buffer_address(buffer).into()));
-        let scalars = self
-            .case
-            .scalars
-            .iter()
-            .map(|(_, bytes)| Bits::from_bytes(bytes));
+        let scalars = self.case.scalars.iter().map(|(_, bytes)| Bits::from_bytes(bytes));
         let arguments: Vec<_> = buffers.into_iter().chain(scalars).collect();
         let mut waiting = Vec::new();
         for id in ids.clone() {
@@ -137,9 +118,8 @@ impl<'a> Machine<'a> {
             waiting.extend(self.advance(item)?);
         }
         while let Some(least) = waiting.iter().map(|waiter| &waiter.progress).min().cloned() {
-            let mut met: Vec<_> = waiting
-                .extract_if(.., |waiter| waiter.progress == least)
-                .collect();
+            let mut met: Vec<_> =
+                waiting.extract_if(.., |waiter| waiter.progress == least).collect();
             met.sort_by_key(|waiter| waiter.item.id);
             let is_barrier = met[0].intrinsic == "gpu_barrier";
             if is_barrier && met.len() != ids.len() {
@@ -154,17 +134,13 @@ impl<'a> Machine<'a> {
                 if is_barrier {
                     waiter.item.barriers += 1;
                 } else {
-                    let wave = everyone
-                        .iter()
-                        .filter(|(other, _)| other / wave_size == local / wave_size);
-                    let active: Vec<_> = wave
-                        .map(|&(other, operand)| (other % wave_size, operand))
-                        .collect();
+                    let wave =
+                        everyone.iter().filter(|(other, _)| other / wave_size == local / wave_size);
+                    let active: Vec<_> =
+                        wave.map(|&(other, operand)| (other % wave_size, operand)).collect();
                     result = cross_lane(waiter.intrinsic, waiter.ty, &active, local % wave_size);
                 }
-                waiter
-                    .item
-                    .complete(self, &[Bits::scalar(waiter.ty, result)]);
+                waiter.item.complete(self, &[Bits::scalar(waiter.ty, result)]);
                 waiting.extend(self.advance(waiter.item)?);
             }
         }

@@ -33,12 +33,9 @@ pub fn evaluate(
         (_, InstructionData::UnaryIeee16 { imm, .. }) => Bits::scalar(ty, imm.bits().into()),
         (_, InstructionData::UnaryIeee32 { imm, .. }) => Bits::scalar(ty, imm.bits().into()),
         (_, InstructionData::UnaryIeee64 { imm, .. }) => Bits::scalar(ty, imm.bits().into()),
-        (
-            _,
-            InstructionData::UnaryConst {
-                constant_handle, ..
-            },
-        ) => Bits::from_bytes(dfg.constants.get(constant_handle).as_slice()),
+        (_, InstructionData::UnaryConst { constant_handle, .. }) => {
+            Bits::from_bytes(dfg.constants.get(constant_handle).as_slice())
+        }
         (_, InstructionData::BinaryImm8 { imm, .. }) => Bits::scalar(ty, lane(imm.into())),
         (_, InstructionData::TernaryImm8 { imm, .. }) => {
             let mut vector = *operand(0);
@@ -63,18 +60,16 @@ pub fn evaluate(
         (VallTrue, _) => Bits::scalar(ty, (0..count).all(|index| lane(index) != 0).into()),
         (VhighBits, _) => Bits::scalar(
             ty,
-            (0..count)
-                .map(|index| u128::from(signed_lane(index) < 0) << index)
-                .sum(),
+            (0..count).map(|index| u128::from(signed_lane(index) < 0) << index).sum(),
         ),
         (UwidenLow, _) => Bits::from_lanes(ty, lane),
         (UwidenHigh, _) => Bits::from_lanes(ty, |index| lane(index + count / 2)),
         (SwidenLow, _) => Bits::from_lanes(ty, |index| signed_lane(index) as u128),
         (SwidenHigh, _) => Bits::from_lanes(ty, |index| signed_lane(index + count / 2) as u128),
         (Snarrow, _) => Bits::from_lanes(ty, |index| saturate(signed_lane(index))),
-        (Unarrow, _) => Bits::from_lanes(ty, |index| {
-            (signed_lane(index).max(0) as u128).min(mask(ty))
-        }),
+        (Unarrow, _) => {
+            Bits::from_lanes(ty, |index| (signed_lane(index).max(0) as u128).min(mask(ty)))
+        }
         (Uunarrow, _) => Bits::from_lanes(ty, |index| lane(index).min(mask(ty))),
         (IaddPairwise, _) => Bits::from_lanes(ty, |index| lane(2 * index) + lane(2 * index + 1)),
         (AvgRound, _) => {
@@ -92,35 +87,19 @@ fn lane_by_lane(
     values: &[Bits],
 ) -> Result<(Bits, u128), TrapCode> {
     let (data, names) = (dfg.insts[inst], dfg.inst_args(inst));
-    let (ty, controlling) = (
-        dfg.value_type(dfg.first_result(inst)),
-        dfg.ctrl_typevar(inst).lane_type(),
-    );
+    let (ty, controlling) =
+        (dfg.value_type(dfg.first_result(inst)), dfg.ctrl_typevar(inst).lane_type());
     let makes_masks = ty.is_vector() && matches!(data.opcode(), Opcode::Icmp | Opcode::Fcmp);
     let mut results = (Bits::ZERO, 0);
     for index in 0..ty.lane_count() {
         let mut operands = [(types::I8, 0); 3];
         for (operand, &name) in operands.iter_mut().zip(names) {
             let (ty, value) = (dfg.value_type(name), &values[name.as_u32() as usize]);
-            *operand = (
-                ty.lane_type(),
-                if ty.is_vector() {
-                    value.lane(ty, index)
-                } else {
-                    value.get()
-                },
-            );
+            *operand =
+                (ty.lane_type(), if ty.is_vector() { value.lane(ty, index) } else { value.get() });
         }
         let [first, second] = calculator.evaluate(data, controlling, &operands[..names.len()])?;
-        results.0.set_lane(
-            ty,
-            index,
-            if makes_masks {
-                first.wrapping_neg()
-            } else {
-                first
-            },
-        );
+        results.0.set_lane(ty, index, if makes_masks { first.wrapping_neg() } else { first });
         results.1 = second;
     }
     Ok(results)

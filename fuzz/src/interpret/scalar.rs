@@ -104,31 +104,18 @@ impl<'a> Calculator<'a> {
         let (opcode, names) = (data.opcode(), &self.names[..operands.len()]);
         let (operand, wide) = (widen(ty), widen(controlling));
         let data = match opcode {
-            Opcode::Fdemote if wide == types::F64 => InstructionData::Unary {
-                opcode: Opcode::Fpromote,
-                arg: names[0],
-            },
-            Opcode::Fpromote if wide == types::F32 => InstructionData::Unary {
-                opcode: Opcode::Fdemote,
-                arg: names[0],
-            },
+            Opcode::Fdemote if wide == types::F64 => {
+                InstructionData::Unary { opcode: Opcode::Fpromote, arg: names[0] }
+            }
+            Opcode::Fpromote if wide == types::F32 => {
+                InstructionData::Unary { opcode: Opcode::Fdemote, arg: names[0] }
+            }
             _ => data,
         };
-        match step(
-            &mut self.state,
-            Instruction {
-                data,
-                names,
-                operand,
-                controlling: wide,
-            },
-        ) {
+        match step(&mut self.state, Instruction { data, names, operand, controlling: wide }) {
             Ok(ControlFlow::Assign(values)) => {
-                let result = |index| {
-                    values
-                        .get(index)
-                        .map_or(0, |value| from_data(value, controlling))
-                };
+                let result =
+                    |index| values.get(index).map_or(0, |value| from_data(value, controlling));
                 Ok([result(0), result(1)])
             }
             Ok(ControlFlow::Trap(CraneliftTrap::User(code))) => Err(code),

@@ -31,13 +31,7 @@ pub(super) struct Reader {
 
 impl Reader {
     fn new(target: Target, op: Op, words: [u32; 3], used: usize) -> Reader {
-        Reader {
-            target,
-            inst: Inst::new(op, &[]),
-            words,
-            used,
-            ignored: [0; 3],
-        }
+        Reader { target, inst: Inst::new(op, &[]), words, used, ignored: [0; 3] }
     }
 
     fn peek(&self) -> u32 {
@@ -82,9 +76,10 @@ impl Reader {
     /// Clears the high half of a literal that is read only as 16 bits: `llc` sign-extends some floats there.
     fn narrow_literal(&mut self) {
         let literal = self.peek();
-        let uses = self.inst.operands.iter().rev().fold(0, |uses, &operand| {
-            uses << 1 | u8::from(operand == Operand::Literal(literal))
-        });
+        let uses =
+            self.inst.operands.iter().rev().fold(0, |uses, &operand| {
+                uses << 1 | u8::from(operand == Operand::Literal(literal))
+            });
         if uses != 0
             && uses & !self.inst.info().halves == 0
             && !is_negative_b16(&self.inst, literal)
@@ -117,15 +112,8 @@ impl OpcodeIndex {
                 if target.supports(op) {
                     entries.push((encoding.format, encoding.opcode, op));
                 }
-                if encoding
-                    .capabilities
-                    .contains(Capabilities::SHORT | Capabilities::VOP3)
-                {
-                    entries.push((
-                        Format::Vop3,
-                        vector::long_opcode(target, encoding) as u16,
-                        op,
-                    ));
+                if encoding.capabilities.contains(Capabilities::SHORT | Capabilities::VOP3) {
+                    entries.push((Format::Vop3, vector::long_opcode(target, encoding) as u16, op));
                 }
                 if encoding.capabilities.contains(Capabilities::DUAL_Y) {
                     entries.push((Format::Vopd, encoding.dual_opcode.into(), op));
@@ -137,9 +125,8 @@ impl OpcodeIndex {
     }
 
     fn find(&self, format: Format, opcode: u32) -> Option<Op> {
-        let found = self
-            .0
-            .binary_search_by_key(&(format, opcode as u16), |entry| (entry.0, entry.1));
+        let found =
+            self.0.binary_search_by_key(&(format, opcode as u16), |entry| (entry.0, entry.1));
         found.ok().map(|index| self.0[index].2)
     }
 }
@@ -149,27 +136,17 @@ impl OpcodeIndex {
 /// The target's wave size decides the width of lane masks, so it must be the code's own.
 pub fn decode(target: Target, bytes: &[u8]) -> Result<Decoded, DecodeError> {
     let available = bytes.as_chunks::<4>().0;
-    let words = [0, 1, 2].map(|index| {
-        available
-            .get(index)
-            .map_or(0, |&word| u32::from_le_bytes(word))
-    });
+    let words =
+        [0, 1, 2].map(|index| available.get(index).map_or(0, |&word| u32::from_le_bytes(word)));
     let find = |(format, opcode)| Some((format, OpcodeIndex::of(target).find(format, opcode)?));
-    let unknown = if available.is_empty() {
-        DecodeError::Truncated
-    } else {
-        DecodeError::Unknown(words[0])
-    };
+    let unknown =
+        if available.is_empty() { DecodeError::Truncated } else { DecodeError::Unknown(words[0]) };
 
     let (mut reader, second);
     if words[0] >> 26 << 26 == dual::PREFIX && target.has(Feature::Vopd) {
         let half = |opcode, form| {
-            let mut reader = Reader::new(
-                target,
-                find((Format::Vopd, opcode)).ok_or(unknown)?.1,
-                words,
-                2,
-            );
+            let mut reader =
+                Reader::new(target, find((Format::Vopd, opcode)).ok_or(unknown)?.1, words, 2);
             dual::unpack(&mut reader, form);
             Ok(reader)
         };
@@ -209,11 +186,7 @@ pub fn decode(target: Target, bytes: &[u8]) -> Result<Decoded, DecodeError> {
     if (0..len).any(|index| (again[index] ^ words[index]) & !reader.ignored[index] != 0) {
         return Err(DecodeError::ReservedBits(inst.op));
     }
-    Ok(Decoded {
-        inst,
-        second,
-        size: 4 * len,
-    })
+    Ok(Decoded { inst, second, size: 4 * len })
 }
 
 /// Decodes all of `bytes`, giving each instruction with its offset. After an error it goes on at

@@ -19,15 +19,9 @@ struct Half {
 
 impl Half {
     fn of(target: Target, inst: &Inst, position: Capabilities) -> Result<Half, Illegal> {
-        require(
-            target.capabilities(inst.op).contains(position),
-            Illegal::Form,
-        )?;
+        require(target.capabilities(inst.op).contains(position), Illegal::Form)?;
         let codes = Codes::of(target, inst)?;
-        require(
-            !inst.form.is_dpp() && inst.form != Form::Sdwa,
-            Illegal::Form,
-        )?;
+        require(!inst.form.is_dpp() && inst.form != Form::Sdwa, Illegal::Form)?;
         require(
             inst.mods == Mods::default() && fits_short_form(target, inst),
             Illegal::NeedsLongerForm,
@@ -47,18 +41,11 @@ pub(super) fn pack(target: Target, x: &Inst, y: &Inst) -> Result<Words, EncodeEr
     let first = Half::of(target, x, Capabilities::DUAL_X).map_err(blame(x.op))?;
     let second = Half::of(target, y, Capabilities::DUAL_Y).map_err(blame(y.op))?;
     let literal = first.literal.or(second.literal);
-    require(
-        second.literal.is_none_or(|value| Some(value) == literal),
-        Illegal::TwoLiterals,
-    )
-    .and_then(|()| check_ports(target, x, y))
-    .map_err(blame(y.op))?;
+    require(second.literal.is_none_or(|value| Some(value) == literal), Illegal::TwoLiterals)
+        .and_then(|()| check_ports(target, x, y))
+        .map_err(blame(y.op))?;
     let low = PREFIX | first.opcode << 22 | second.opcode << 17 | first.sources;
-    Ok(Words::two(
-        low,
-        first.result << 24 | second.result >> 1 << 17 | second.sources,
-    )
-    .and(literal))
+    Ok(Words::two(low, first.result << 24 | second.result >> 1 << 17 | second.sources).and(literal))
 }
 
 /// The halves share the constant bus, and each operand position has one port to each VGPR bank.
@@ -111,10 +98,7 @@ pub fn can_pair(target: Target, x: &Inst, y: &Inst) -> bool {
 #[inline]
 pub fn operands_can_pair(target: Target, x: &Inst, y: &Inst) -> bool {
     let literal = |inst: &Inst| {
-        inst.operands[1..4]
-            .iter()
-            .copied()
-            .find(|source| matches!(source, Operand::Literal(_)))
+        inst.operands[1..4].iter().copied().find(|source| matches!(source, Operand::Literal(_)))
     };
     check_ports(target, x, y).is_ok() && literal(x).zip(literal(y)).is_none_or(|(a, b)| a == b)
 }

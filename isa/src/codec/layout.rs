@@ -43,9 +43,7 @@ impl Field {
     #[inline]
     pub fn get_signed(self, words: &[u32; 3]) -> i32 {
         let unused = 32 - u32::from(self.width);
-        (self.get(words) as i32)
-            .wrapping_shl(unused)
-            .wrapping_shr(unused)
+        (self.get(words) as i32).wrapping_shl(unused).wrapping_shr(unused)
     }
 
     /// Writes the bits of `value` that fit, and returns the others.
@@ -114,13 +112,7 @@ const fn cache(glc: Field, slc: Field, dlc: Field, sc1: Field) -> [Field; 5] {
 }
 
 const fn hint_and_scope(hint: u8, scope: u8) -> [Field; 5] {
-    [
-        bit(hint),
-        bit(hint + 1),
-        bit(hint + 2),
-        bit(scope),
-        bit(scope + 1),
-    ]
+    [bit(hint), bit(hint + 1), bit(hint + 2), bit(scope), bit(scope + 1)]
 }
 
 const SMEM6: Layout = Layout {
@@ -141,20 +133,9 @@ const SMEM8: Layout = Layout {
     cache: cache(bit(16), NO, NO, NO),
     ..SMEM6
 };
-const SMEM9: Layout = Layout {
-    offset: at(32, 21),
-    scalar_offset: at(57, 7),
-    ..SMEM8
-};
-const SMEM10: Layout = Layout {
-    prefix: 0x3d,
-    cache: cache(bit(16), NO, bit(14), NO),
-    ..SMEM9
-};
-const SMEM11: Layout = Layout {
-    cache: cache(bit(14), NO, bit(13), NO),
-    ..SMEM10
-};
+const SMEM9: Layout = Layout { offset: at(32, 21), scalar_offset: at(57, 7), ..SMEM8 };
+const SMEM10: Layout = Layout { prefix: 0x3d, cache: cache(bit(16), NO, bit(14), NO), ..SMEM9 };
+const SMEM11: Layout = Layout { cache: cache(bit(14), NO, bit(13), NO), ..SMEM10 };
 const SMEM12: Layout = Layout {
     opcode: at(13, 6),
     offset: at(32, 24),
@@ -171,11 +152,7 @@ const DS6: Layout = Layout {
     result: at(56, 8),
     ..EMPTY
 };
-const DS8: Layout = Layout {
-    opcode: at(17, 8),
-    agprs: bit(25),
-    ..DS6
-};
+const DS8: Layout = Layout { opcode: at(17, 8), agprs: bit(25), ..DS6 };
 
 const MUBUF6: Layout = Layout {
     prefix: 0x38,
@@ -198,16 +175,9 @@ const MUBUF8: Layout = Layout {
     agprs: bit(55),
     ..MUBUF6
 };
-const MUBUF94: Layout = Layout {
-    cache: cache(bit(14), bit(17), NO, bit(15)),
-    ..MUBUF8
-};
-const MUBUF10: Layout = Layout {
-    opcode: at(18, 8),
-    cache: cache(bit(14), bit(54), bit(15), NO),
-    agprs: NO,
-    ..MUBUF8
-};
+const MUBUF94: Layout = Layout { cache: cache(bit(14), bit(17), NO, bit(15)), ..MUBUF8 };
+const MUBUF10: Layout =
+    Layout { opcode: at(18, 8), cache: cache(bit(14), bit(54), bit(15), NO), agprs: NO, ..MUBUF8 };
 const MUBUF11: Layout = Layout {
     lds: NO,
     cache: cache(bit(14), bit(12), bit(13), NO),
@@ -232,28 +202,13 @@ const BUFFER12: Layout = Layout {
 };
 
 const fn typed(untyped: Layout, opcode: Field) -> Layout {
-    Layout {
-        prefix: 0x3a,
-        opcode,
-        lds: NO,
-        format: at(19, 7),
-        ..untyped
-    }
+    Layout { prefix: 0x3a, opcode, lds: NO, format: at(19, 7), ..untyped }
 }
 
 const MTBUF6: Layout = typed(MUBUF6, at(16, 3));
-const MTBUF8: Layout = Layout {
-    cache: MUBUF6.cache,
-    ..typed(MUBUF8, at(15, 4))
-};
-const MTBUF94: Layout = Layout {
-    cache: cache(bit(14), bit(54), NO, bit(53)),
-    ..MTBUF8
-};
-const MTBUF10: Layout = Layout {
-    opcode_high: bit(53),
-    ..typed(MUBUF10, at(16, 3))
-};
+const MTBUF8: Layout = Layout { cache: MUBUF6.cache, ..typed(MUBUF8, at(15, 4)) };
+const MTBUF94: Layout = Layout { cache: cache(bit(14), bit(54), NO, bit(53)), ..MTBUF8 };
+const MTBUF10: Layout = Layout { opcode_high: bit(53), ..typed(MUBUF10, at(16, 3)) };
 const MTBUF11: Layout = typed(MUBUF11, at(15, 4));
 
 const FLAT7: Layout = Layout {
@@ -273,18 +228,10 @@ const FLAT9: Layout = Layout {
     agprs: bit(55),
     ..FLAT7
 };
-const FLAT94: Layout = Layout {
-    lds: NO,
-    has_address: bit(13),
-    cache: cache(bit(16), bit(17), NO, bit(25)),
-    ..FLAT9
-};
-const FLAT10: Layout = Layout {
-    offset: at(0, 12),
-    cache: cache(bit(16), bit(17), bit(12), NO),
-    agprs: NO,
-    ..FLAT9
-};
+const FLAT94: Layout =
+    Layout { lds: NO, has_address: bit(13), cache: cache(bit(16), bit(17), NO, bit(25)), ..FLAT9 };
+const FLAT10: Layout =
+    Layout { offset: at(0, 12), cache: cache(bit(16), bit(17), bit(12), NO), agprs: NO, ..FLAT9 };
 const FLAT11: Layout = Layout {
     lds: NO,
     segment: at(16, 2),
@@ -309,13 +256,8 @@ const FLAT12: Layout = Layout {
 };
 
 /// The formats in the order of a row of `LAYOUTS`.
-pub(super) const FORMATS: [Format; 5] = [
-    Format::Smem,
-    Format::Ds,
-    Format::Mubuf,
-    Format::Mtbuf,
-    Format::Flat,
-];
+pub(super) const FORMATS: [Format; 5] =
+    [Format::Smem, Format::Ds, Format::Mubuf, Format::Mtbuf, Format::Flat];
 
 static LAYOUTS: [[Layout; 5]; 8] = [
     [SMEM6, DS6, MUBUF6, MTBUF6, EMPTY],

@@ -40,24 +40,21 @@ fn fields<'a>(
     let address_field_holds_data =
         info.class == Class::Ds && info.operands.len() == 2 && info.access == Access::None;
     let mut data = usize::from(reverses_data(target, info));
-    info.operands
-        .iter()
-        .enumerate()
-        .filter_map(move |(index, operand)| {
-            let field = match operand.role {
-                Role::Result => layout.result,
-                Role::Address => layout.address,
-                Role::Base => layout.base,
-                Role::Offset => layout.scalar_offset,
-                Role::Data if address_field_holds_data => layout.address,
-                Role::Data => {
-                    data ^= 1;
-                    layout.data[data ^ 1]
-                }
-                Role::Source | Role::Tied => return None,
-            };
-            Some((index, field))
-        })
+    info.operands.iter().enumerate().filter_map(move |(index, operand)| {
+        let field = match operand.role {
+            Role::Result => layout.result,
+            Role::Address => layout.address,
+            Role::Base => layout.base,
+            Role::Offset => layout.scalar_offset,
+            Role::Data if address_field_holds_data => layout.address,
+            Role::Data => {
+                data ^= 1;
+                layout.data[data ^ 1]
+            }
+            Role::Source | Role::Tied => return None,
+        };
+        Some((index, field))
+    })
 }
 
 /// Whether the operation tells by `glc` that it returns a value.
@@ -82,9 +79,7 @@ fn absent_base(target: Target, class: Class, has_address: bool) -> u32 {
 fn has_addressing_mode(target: Target, inst: &Inst, [address, base, offset]: [Operand; 3]) -> bool {
     let addressing = inst.mods.addressing;
     let has_address = !address.is_none();
-    !base
-        .reg()
-        .is_some_and(|base| base.is_null() || base.overlaps(Reg::EXEC))
+    !base.reg().is_some_and(|base| base.is_null() || base.overlaps(Reg::EXEC))
         && match inst.info().class {
             Class::Buffer | Class::TypedBuffer => {
                 has_address != addressing.is_empty() && addressing.0 <= Addressing::ADDR64.0
@@ -131,11 +126,7 @@ fn allowed_cache_bits(target: Target, info: &OpInfo) -> Cache {
         Access::Atomic => {
             Cache::SLC
                 | Cache::SC1
-                | if target.generation() == Generation::Gfx11 {
-                    Cache::DLC
-                } else {
-                    Cache::NONE
-                }
+                | if target.generation() == Generation::Gfx11 { Cache::DLC } else { Cache::NONE }
         }
         Access::Cache if info.class == Class::Global => Cache::SCOPE_SYS,
         Access::Cache if info.class == Class::Buffer && target.has(Feature::CacheScopeBits) => {
@@ -172,10 +163,7 @@ fn put_flags(words: &mut [u32; 3], fields: &[Field], mut flags: u8) -> u32 {
 }
 
 fn get_flags(words: &[u32; 3], fields: &[Field]) -> u8 {
-    fields
-        .iter()
-        .rev()
-        .fold(0, |flags, field| flags << 1 | field.get(words) as u8)
+    fields.iter().rev().fold(0, |flags, field| flags << 1 | field.get(words) as u8)
 }
 
 /// The field that holds [`Mods::control`]: a typed buffer's format, or a prefetch's length.
@@ -206,22 +194,15 @@ pub(super) fn pack(
     }
     let rest = layout.opcode.put(&mut words, opcode);
     layout.opcode_high.put(&mut words, rest);
-    layout
-        .lds
-        .put(&mut words, u32::from(encoding.opcode & LDS_OPCODE_BIT != 0));
-    let segment = SEGMENTS
-        .iter()
-        .position(|&format| format == encoding.format);
+    layout.lds.put(&mut words, u32::from(encoding.opcode & LDS_OPCODE_BIT != 0));
+    let segment = SEGMENTS.iter().position(|&format| format == encoding.format);
     layout.segment.put(&mut words, segment.unwrap_or(0) as u32);
 
     let (mut address, mut base, mut offset) = (Operand::None, Operand::None, (Operand::None, 0));
     let mut data_banks = [false; 2];
     for (index, field) in fields(target, info, layout) {
-        let (operand, expected, mut code) = (
-            inst.operands[index],
-            &info.operands[index],
-            codes.code[index],
-        );
+        let (operand, expected, mut code) =
+            (inst.operands[index], &info.operands[index], codes.code[index]);
         match expected.role {
             Role::Address => address = operand,
             Role::Offset => {
@@ -239,9 +220,8 @@ pub(super) fn pack(
                 data_banks[usize::from(is_agpr(operand))] = true
             }
             _ if info.class == Class::Smem => {
-                let special = operand
-                    .reg()
-                    .is_some_and(|reg| reg == Reg::M0 || reg.overlaps(Reg::EXEC));
+                let special =
+                    operand.reg().is_some_and(|reg| reg == Reg::M0 || reg.overlaps(Reg::EXEC));
                 require(!special, Illegal::OperandKind(index as u8))?;
             }
             _ => {}
@@ -250,24 +230,16 @@ pub(super) fn pack(
     }
     require(data_banks != [true; 2], Illegal::MixedBanks)?;
     layout.agprs.put(&mut words, data_banks[1].into());
-    require(
-        has_addressing_mode(target, inst, [address, base, offset.0]),
-        Illegal::Addressing,
-    )?;
+    require(has_addressing_mode(target, inst, [address, base, offset.0]), Illegal::Addressing)?;
     require(
         put_flags(&mut words, &layout.addressing, mods.addressing.0) == 0,
         Illegal::Addressing,
     )?;
     if segment.is_some() && base.is_none() {
-        layout.base.put(
-            &mut words,
-            absent_base(target, info.class, !address.is_none()),
-        );
+        layout.base.put(&mut words, absent_base(target, info.class, !address.is_none()));
     }
     if info.class == Class::Scratch {
-        layout
-            .has_address
-            .put(&mut words, (!address.is_none()).into());
+        layout.has_address.put(&mut words, (!address.is_none()).into());
     }
 
     let returns = is_optional_return(info) && !inst.operands[0].is_none();
@@ -295,15 +267,9 @@ pub(super) fn pack(
 
     require(offset_fits(target, inst), Illegal::Offset)?;
     layout.offset.put(&mut words, mods.offset as u32);
-    let mut words = Words {
-        words,
-        len: layout.dwords,
-    };
+    let mut words = Words { words, len: layout.dwords };
     if info.class == Class::Smem
-        && info
-            .operands
-            .last()
-            .is_some_and(|operand| operand.role == Role::Offset)
+        && info.operands.last().is_some_and(|operand| operand.role == Role::Offset)
     {
         words = finish_scalar_offset(
             target,
@@ -338,11 +304,7 @@ fn finish_scalar_offset(
         (Generation::Gfx8 | Generation::Gfx9, None) => *low |= SMEM8_IMMEDIATE,
         (Generation::Gfx9, Some(_)) => *low |= SMEM8_IMMEDIATE | SMEM9_SCALAR_OFFSET,
         (_, Some(_)) => {}
-        (_, None) => {
-            _ = layout
-                .scalar_offset
-                .put(&mut words.words, scalar_code(target, Reg::NULL))
-        }
+        (_, None) => _ = layout.scalar_offset.put(&mut words.words, scalar_code(target, Reg::NULL)),
     }
     words
 }
@@ -350,10 +312,8 @@ fn finish_scalar_offset(
 /// The inverse: the SGPR's code, and the immediate.
 fn unpack_scalar_offset(reader: &mut Reader, layout: &Layout) -> (Option<u32>, i32) {
     let [low, high, _] = reader.words;
-    let (sgpr, immediate) = (
-        layout.scalar_offset.get(&reader.words),
-        layout.offset.get_signed(&reader.words),
-    );
+    let (sgpr, immediate) =
+        (layout.scalar_offset.get(&reader.words), layout.offset.get_signed(&reader.words));
     match reader.target.generation() {
         Generation::Gfx6 | Generation::Gfx7 => match bits(low, 0, 9) {
             LITERAL => (None, reader.next_word().wrapping_mul(4) as i32),
@@ -368,10 +328,7 @@ fn unpack_scalar_offset(reader: &mut Reader, layout: &Layout) -> (Option<u32>, i
             (Some(high), 0)
         }
         Generation::Gfx9 => ((low & SMEM9_SCALAR_OFFSET != 0).then_some(sgpr), immediate),
-        _ => (
-            (sgpr != scalar_code(reader.target, Reg::NULL)).then_some(sgpr),
-            immediate,
-        ),
+        _ => ((sgpr != scalar_code(reader.target, Reg::NULL)).then_some(sgpr), immediate),
     }
 }
 
@@ -381,9 +338,9 @@ pub(super) fn identify(target: Target, words: &[u32; 3]) -> Option<(Format, u32)
         .iter()
         .map(|&format| (format, Layout::of(target, format)))
         .find(|(_, layout)| {
-            // The one-dword scalar load has a prefix of only five bits.
-            words[0] >> 26 & !u32::from(layout.dwords == 1) == layout.prefix
-        })?;
+        // The one-dword scalar load has a prefix of only five bits.
+        words[0] >> 26 & !u32::from(layout.dwords == 1) == layout.prefix
+    })?;
     let mut opcode =
         layout.opcode.get(words) + layout.opcode_high.get(words) * (layout.opcode.mask() + 1);
     if layout.lds.get(words) != 0 {
@@ -412,11 +369,8 @@ pub(super) fn unpack(reader: &mut Reader, format: Format) {
     mods.addressing = Addressing(get_flags(&words, &layout.addressing));
     mods.control = control_field(info, layout).map_or(0, |field| field.get(&words));
     let is_signed = *target.offset_range(info.class).start() < 0;
-    mods.offset = if is_signed {
-        layout.offset.get_signed(&words)
-    } else {
-        layout.offset.get(&words) as i32
-    };
+    mods.offset =
+        if is_signed { layout.offset.get_signed(&words) } else { layout.offset.get(&words) as i32 };
     let has_result = !is_optional_return(info) || mods.cache.contains(Cache::GLC);
     if is_optional_return(info) {
         mods.cache = mods.cache.without(Cache::GLC);

@@ -36,18 +36,12 @@ struct Words {
 impl Words {
     #[inline]
     fn one(first: u32) -> Words {
-        Words {
-            words: [first, 0, 0],
-            len: 1,
-        }
+        Words { words: [first, 0, 0], len: 1 }
     }
 
     #[inline]
     fn two(first: u32, second: u32) -> Words {
-        Words {
-            words: [first, second, 0],
-            len: 2,
-        }
+        Words { words: [first, second, 0], len: 2 }
     }
 
     /// Adds a literal or a DPP or SDWA dword, if there is one.

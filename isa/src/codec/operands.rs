@@ -25,12 +25,7 @@ struct ScalarCodes {
 }
 
 static SCALAR_CODES: [ScalarCodes; 7] = {
-    let mut tables = [const {
-        ScalarCodes {
-            by_unit: [MISSING; 256],
-            units: [MISSING; 256],
-        }
-    }; 7];
+    let mut tables = [const { ScalarCodes { by_unit: [MISSING; 256], units: [MISSING; 256] } }; 7];
     let mut index = 0;
     while index < tables.len() {
         tables[index].fill(Generation::ALL[index]);
@@ -52,11 +47,7 @@ impl ScalarCodes {
     const fn fill(&mut self, generation: Generation) {
         self.add(0, 0, generation.addressable_sgprs());
         // Trap temporaries end just below M0, and there were four fewer before GFX9.
-        let ttmps = if generation as u8 >= Generation::Gfx9 as u8 {
-            16
-        } else {
-            12
-        };
+        let ttmps = if generation as u8 >= Generation::Gfx9 as u8 { 16 } else { 12 };
         self.add(Bank::Ttmp.first_unit(), 124 - ttmps, ttmps as u32);
         let mut i = 0;
         while i < SPECIAL_CODES.len() {
@@ -93,11 +84,7 @@ impl Codes {
     #[inline]
     pub fn of(target: Target, inst: &Inst) -> Result<Codes, Illegal> {
         let info = inst.info();
-        let mut codes = Codes {
-            code: [0; MAX_OPERANDS],
-            literal: None,
-            scalar_sources: 0,
-        };
+        let mut codes = Codes { code: [0; MAX_OPERANDS], literal: None, scalar_sources: 0 };
         let odd_vgpr_tuples = u16::from(target.has(Feature::AlignedVgprTuples));
         for (index, (&operand, expected)) in inst.operands.iter().zip(info.operands).enumerate() {
             // The common operands are settled here, and `check` sees the rest and all mistakes.
@@ -125,10 +112,7 @@ impl Codes {
                 _ => codes.check(target, inst, index, expected)?,
             };
         }
-        match inst.operands[info.operands.len()..]
-            .iter()
-            .position(|operand| !operand.is_none())
-        {
+        match inst.operands[info.operands.len()..].iter().position(|operand| !operand.is_none()) {
             Some(extra) => Err(Illegal::OperandKind((info.operands.len() + extra) as u8)),
             None => Ok(codes),
         }
@@ -177,10 +161,7 @@ impl Codes {
                 (Banks::INLINE, code.into())
             }
             Operand::Literal(value) => {
-                require(
-                    *self.literal.get_or_insert(value) == value,
-                    Illegal::TwoLiterals,
-                )?;
+                require(*self.literal.get_or_insert(value) == value, Illegal::TwoLiterals)?;
                 require(
                     value <= 0xffff
                         || is_half(inst.op, index).is_none()
@@ -196,11 +177,7 @@ impl Codes {
         // ways that the layouts do not check themselves.
         let varies =
             expected.banks.intersects(Banks::AGPR | Banks::ABSENT) || expected.role == Role::Offset;
-        let banks = if varies {
-            target.operand_banks(inst.op, index)
-        } else {
-            expected.banks
-        };
+        let banks = if varies { target.operand_banks(inst.op, index) } else { expected.banks };
         require(banks.contains(kind), Illegal::OperandKind(number))?;
         Ok(code)
     }
@@ -224,20 +201,10 @@ fn register_code(
             reg.first & (target.tuple_alignment(Bank::Vgpr, dwords) - 1) == 0,
             Illegal::Misaligned(number),
         )?;
-        return Ok((
-            if reg.is_vgpr() {
-                Banks::VGPR
-            } else {
-                Banks::AGPR
-            },
-            FIRST_VGPR + index,
-        ));
+        return Ok((if reg.is_vgpr() { Banks::VGPR } else { Banks::AGPR }, FIRST_VGPR + index));
     }
-    let width_fits = if reg.is_null() {
-        reg.dwords == 1 && dwords <= 2
-    } else {
-        reg.dwords == dwords
-    };
+    let width_fits =
+        if reg.is_null() { reg.dwords == 1 && dwords <= 2 } else { reg.dwords == dwords };
     require(width_fits, Illegal::OperandWidth(number))?;
     let code = scalar_code(target, reg);
     let exists = code != MISSING.into()
@@ -281,10 +248,7 @@ pub(super) fn check_early_clobber(inst: &Inst) -> Result<(), Illegal> {
             info.is(Traits::MFMA | Traits::WMMA) && index == info.operands.len() - 1;
         // LLVM lets a WMMA's accumulator overlap its result in any way.
         let allowed = is_accumulator && (source == result || info.is(Traits::WMMA));
-        require(
-            allowed || !source.overlaps(result),
-            Illegal::Overlap(index as u8),
-        )?;
+        require(allowed || !source.overlaps(result), Illegal::Overlap(index as u8))?;
     }
     Ok(())
 }

@@ -42,20 +42,13 @@ pub(super) fn pack(inst: &Inst, encoding: Encoding, codes: &Codes) -> Result<Wor
     {
         // A wait could add a register to its count, but not on every generation.
         let is_barrier_id = info.latency == Latency::Barrier || inst.op == Op::s_get_barrier_state;
-        let legal = if is_barrier_id {
-            reg == Reg::M0
-        } else {
-            reg.is_null() || !info.is(Traits::WAIT)
-        };
+        let legal =
+            if is_barrier_id { reg == Reg::M0 } else { reg.is_null() || !info.is(Traits::WAIT) };
         require(legal, Illegal::OperandKind(info.num_results))?;
     }
 
     let opcode = u32::from(encoding.opcode);
-    let result = if info.num_results == 0 {
-        0
-    } else {
-        codes.code[0]
-    };
+    let result = if info.num_results == 0 { 0 } else { codes.code[0] };
     let mut sources = source_fields(info).map(|index| codes.code[index]);
     let word = match encoding.format {
         Format::Sopp => SOPP | opcode << 16 | immediate,
@@ -91,12 +84,9 @@ pub(super) fn unpack(reader: &mut Reader, format: Format) {
     if info.num_results > 0 {
         reader.set(0, register);
     }
-    let mut fields = if format == Format::Sopk {
-        [register, 0]
-    } else {
-        [bits(word, 0, 8), bits(word, 8, 8)]
-    }
-    .into_iter();
+    let mut fields =
+        if format == Format::Sopk { [register, 0] } else { [bits(word, 0, 8), bits(word, 8, 8)] }
+            .into_iter();
     for (index, code) in source_fields(info).zip(&mut fields) {
         reader.set(index, code);
     }

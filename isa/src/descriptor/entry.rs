@@ -86,11 +86,7 @@ impl KernelDescriptor {
             ..EntryLayout::default()
         };
         let mut next = Sgprs(self.user_sgpr_count.into());
-        let enabled = [
-            self.workgroup_id_x,
-            self.workgroup_id_y,
-            self.workgroup_id_z,
-        ];
+        let enabled = [self.workgroup_id_x, self.workgroup_id_y, self.workgroup_id_z];
         if target.has(Feature::ArchitectedSgprs) {
             let ttmp = |index, shift, width| BitField::new(Reg::ttmp(index, 1), shift, width);
             let fields = [ttmp(9, 0, 32), ttmp(7, 0, 16), ttmp(7, 16, 16)];
@@ -105,11 +101,7 @@ impl KernelDescriptor {
         layout.sgprs = next.0;
         let packed = target.has(Feature::PackedWorkitemIds);
         for axis in 0..=self.last_workitem_axis.min(2) {
-            let (index, shift, width) = if packed {
-                (0, 10 * axis, 10)
-            } else {
-                (axis, 0, 32)
-            };
+            let (index, shift, width) = if packed { (0, 10 * axis, 10) } else { (axis, 0, 32) };
             layout.workitem_id[usize::from(axis)] =
                 Some(BitField::new(Reg::vgpr(index.into(), 1), shift, width));
             layout.vgprs = u32::from(index) + 1;

@@ -167,11 +167,7 @@ descriptor! { |target|
 }
 
 fn prefetch_width(target: Target) -> u32 {
-    let width = if target.has(Feature::ArchitectedSgprs) {
-        8
-    } else {
-        6
-    };
+    let width = if target.has(Feature::ArchitectedSgprs) { 8 } else { 6 };
     with(target, Feature::InstructionPrefetchSize, width)
 }
 
@@ -205,10 +201,8 @@ impl KernelDescriptor {
     /// Reads a descriptor for a processor, refusing bits that must be zero there.
     pub fn from_bytes(bytes: &[u8; Self::SIZE], target: Target) -> Result<Self, DescriptorError> {
         let (chunks, _) = bytes.as_chunks();
-        let descriptor = Self::from_words(
-            std::array::from_fn(|i| u64::from_le_bytes(chunks[i])),
-            target,
-        );
+        let descriptor =
+            Self::from_words(std::array::from_fn(|i| u64::from_le_bytes(chunks[i])), target);
         let mut known = descriptor.to_bytes(target);
         // LLVM fills in the SGPR count even where the hardware ignores it.
         let sgpr_bits = (0xf_u16 << 6).to_le_bytes();
@@ -234,28 +228,20 @@ impl KernelDescriptor {
     pub fn count_user_sgprs(&mut self, target: Target) {
         let layout = self.entry_layout(target);
         let system = layout.sgprs - u32::from(self.user_sgpr_count);
-        self.user_sgpr_count = layout
-            .user_sgprs
-            .max(self.least_sgprs(target).saturating_sub(system))
-            as u8;
+        self.user_sgpr_count =
+            layout.user_sgprs.max(self.least_sgprs(target).saturating_sub(system)) as u8;
     }
 
     fn least_sgprs(&self, target: Target) -> u32 {
-        if self.wave32 && target.has(Feature::UserSgprInit16Bug) {
-            16
-        } else {
-            0
-        }
+        if self.wave32 && target.has(Feature::UserSgprInit16Bug) { 16 } else { 0 }
     }
 
     /// Sets the register fields. `declared_sgprs` comes from [`Target::declared_sgprs`]; `vgprs`
     /// and `agprs` are one more than the highest register of each bank that the code uses.
     pub fn set_registers(&mut self, target: Target, declared_sgprs: u32, vgprs: u32, agprs: u32) {
         let blocks = |count: u32, granule: u32| (count.max(1).div_ceil(granule) - 1) as u8;
-        self.vgpr_blocks = blocks(
-            target.declared_vgprs(vgprs, agprs),
-            target.vgpr_encoding_granule(),
-        );
+        self.vgpr_blocks =
+            blocks(target.declared_vgprs(vgprs, agprs), target.vgpr_encoding_granule());
         if target.has(Feature::SgprsLimitOccupancy) {
             self.sgpr_blocks = blocks(declared_sgprs, target.sgpr_encoding_granule());
         }
@@ -309,19 +295,10 @@ impl KernelDescriptor {
         let (vgprs, agprs) = self.vector_registers(target);
         let manual_scratch = self.private_segment_buffer || self.flat_scratch_init;
         let rules = [
-            (
-                layout.user_sgprs > user_sgprs,
-                "enables more inputs than it has user SGPRs",
-            ),
+            (layout.user_sgprs > user_sgprs, "enables more inputs than it has user SGPRs"),
             (user_sgprs > MAX_USER_SGPRS, "has more than 16 user SGPRs"),
-            (
-                layout.sgprs < self.least_sgprs(target),
-                "must set 16 SGPRs on this processor",
-            ),
-            (
-                self.last_workitem_axis > 2,
-                "asks for a fourth work-item id",
-            ),
+            (layout.sgprs < self.least_sgprs(target), "must set 16 SGPRs on this processor"),
+            (self.last_workitem_axis > 2, "asks for a fourth work-item id"),
             (
                 target
                     .declared_vgprs(vgprs, agprs)
@@ -367,12 +344,7 @@ mod tests {
 
     /// `COMPUTE_PGM_RSRC3`, `RSRC1`, `RSRC2` and the properties.
     fn words(bytes: [u8; 64]) -> Vec<u32> {
-        bytes[44..60]
-            .as_chunks()
-            .0
-            .iter()
-            .map(|word| u32::from_le_bytes(*word))
-            .collect()
+        bytes[44..60].as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()
     }
 
     #[test]
@@ -386,10 +358,7 @@ mod tests {
             let target = name.parse().unwrap();
             let bytes = saxpy(target).to_bytes(target);
             assert_eq!(words(bytes), expected, "{name}");
-            assert_eq!(
-                KernelDescriptor::from_bytes(&bytes, target),
-                Ok(saxpy(target))
-            );
+            assert_eq!(KernelDescriptor::from_bytes(&bytes, target), Ok(saxpy(target)));
             assert_eq!(saxpy(target).validate(target), Ok(()));
         }
     }
@@ -402,12 +371,7 @@ mod tests {
             ("gfx1200", Reg::ttmp(9, 1)),
         ] {
             let target = name.parse().unwrap();
-            assert_eq!(
-                saxpy(target).entry_layout(target).workgroup_id[0]
-                    .unwrap()
-                    .reg,
-                reg
-            );
+            assert_eq!(saxpy(target).entry_layout(target).workgroup_id[0].unwrap().reg, reg);
         }
     }
 
@@ -420,12 +384,7 @@ mod tests {
             KernelDescriptor::from_bytes(&bytes, gfx900),
             Err(DescriptorError::ReservedBit(RSRC1 + 29))
         );
-        assert!(
-            KernelDescriptor::from_bytes(&bytes, gfx1100)
-                .unwrap()
-                .validate(gfx1100)
-                .is_err()
-        );
+        assert!(KernelDescriptor::from_bytes(&bytes, gfx1100).unwrap().validate(gfx1100).is_err());
     }
 
     #[test]

@@ -26,11 +26,7 @@ impl SoftClause {
     #[inline]
     fn is_continued_by(&self, class: Class) -> bool {
         self.length > 0
-            && if self.is_scalar {
-                class == Class::Smem
-            } else {
-                class.is_vector_memory()
-            }
+            && if self.is_scalar { class == Class::Smem } else { class.is_vector_memory() }
     }
 
     #[inline]
@@ -41,10 +37,8 @@ impl SoftClause {
     }
 
     fn check_member(&self, inst: &Inst, target: Target, found: &mut Hazards) {
-        let is_store = matches!(
-            inst.info().access,
-            Access::Store | Access::Atomic | Access::LoadToLds
-        );
+        let is_store =
+            matches!(inst.info().access, Access::Store | Access::Atomic | Access::LoadToLds);
         if is_store && self.has_load || self.would_be_clobbered(inst) {
             let is_covered = self.is_scalar || target.generation() < Generation::Gfx10;
             let is_near = self.length <= LLVM_LOOK_BACK
@@ -73,18 +67,13 @@ impl SoftClause {
 
     fn add(&mut self, inst: &Inst, class: Class) {
         if !self.is_continued_by(class) {
-            *self = SoftClause {
-                is_scalar: class == Class::Smem,
-                ..SoftClause::default()
-            };
+            *self = SoftClause { is_scalar: class == Class::Smem, ..SoftClause::default() };
         }
         self.is_clobbered = self.would_be_clobbered(inst);
         self.length = self.length.min(LLVM_LOOK_BACK) + 1;
         sources(inst).for_each(|source| self.reads.insert(source));
         let result = registers(inst.results()).next();
-        result
-            .into_iter()
-            .for_each(|result| self.writes.insert(result));
+        result.into_iter().for_each(|result| self.writes.insert(result));
         self.ends_in_load = result.is_some();
         self.has_load |= self.ends_in_load;
     }

@@ -55,20 +55,12 @@ impl Product {
 
     /// Wait states until a memory instruction can read the result.
     fn until_storable(self) -> u8 {
-        if self.unit == Unit::Double {
-            self.by_size(9, 18)
-        } else {
-            self.until_readable()
-        }
+        if self.unit == Unit::Double { self.by_size(9, 18) } else { self.until_readable() }
     }
 
     /// Wait states until the result can be overwritten.
     fn until_writable(self) -> u8 {
-        if self.unit == Unit::Double {
-            self.by_size(6, 11)
-        } else {
-            self.until_readable()
-        }
+        if self.unit == Unit::Double { self.by_size(6, 11) } else { self.until_readable() }
     }
 
     /// Wait states until `next` can take the result as an accumulator, unless it is forwarded whole.
@@ -150,13 +142,9 @@ pub(super) fn check_vgpr(
         if between.kind == Kind::MatrixResult
             && Product::of(between.op, target).unit == Unit::Double
         {
-            found
-                .require(Rule::DoubleMatrixHidesWrite)
-                .nops(threat.missing(2));
+            found.require(Rule::DoubleMatrixHidesWrite).nops(threat.missing(2));
         } else if between.kind == Kind::AgprMove {
-            found
-                .require(Rule::AgprMoveThenMemory)
-                .nops(between.missing(1));
+            found.require(Rule::AgprMoveThenMemory).nops(between.missing(1));
         }
     }
 }
@@ -170,9 +158,7 @@ pub(super) fn check(threat: &Threat, inst: &Inst, target: Target, found: &mut Ha
     let is_written = threat.hits(registers(inst.results()));
     match threat.kind {
         Kind::MatrixAccumulator if is_written && !info.is(Traits::MFMA) => {
-            found
-                .require(Rule::MatrixAccumulatorOverwritten)
-                .nops(threat.missing(threat.life));
+            found.require(Rule::MatrixAccumulatorOverwritten).nops(threat.missing(threat.life));
         }
         Kind::MatrixResult if info.is(Traits::MFMA) => {
             check_next_product(threat, inst, target, found)
@@ -187,33 +173,27 @@ pub(super) fn check(threat: &Threat, inst: &Inst, target: Target, found: &mut Ha
                 (product.until_storable(), product.until_writable())
             };
             if threat.hits(registers(inst.sources())) {
-                found
-                    .require(Rule::MatrixResultRead)
-                    .nops(threat.missing(read));
+                found.require(Rule::MatrixResultRead).nops(threat.missing(read));
             }
             if is_written {
-                found
-                    .require(Rule::MatrixResultOverwritten)
-                    .nops(threat.missing(write));
+                found.require(Rule::MatrixResultOverwritten).nops(threat.missing(write));
             }
             if product.unit == Unit::Double && matches!(inst.op, Op::v_fma_f64 | Op::v_fmac_f64) {
-                found
-                    .require(Rule::DoubleMatrixThenFma)
-                    .nops(threat.missing(2));
+                found.require(Rule::DoubleMatrixThenFma).nops(threat.missing(2));
             }
         }
         Kind::AgprMove if threat.reg.is_agpr() => {
             for (index, _) in overlapping_sources(threat, inst) {
                 let is_accumulator = info.is(Traits::MFMA) && index == accumulator_index(inst);
-                found
-                    .require(Rule::AgprWriteThenRead)
-                    .nops(threat.missing(if is_accumulator { 1 } else { 3 }));
+                found.require(Rule::AgprWriteThenRead).nops(threat.missing(if is_accumulator {
+                    1
+                } else {
+                    3
+                }));
             }
         }
         Kind::AgprMove if info.class.is_memory() && threat.hits(registers(inst.sources())) => {
-            found
-                .require(Rule::AgprMoveThenMemory)
-                .nops(threat.missing(2));
+            found.require(Rule::AgprMoveThenMemory).nops(threat.missing(2));
         }
         _ => {}
     }
@@ -224,21 +204,11 @@ fn check_next_product(threat: &Threat, inst: &Inst, target: Target, found: &mut 
     let is_gfx908 = !target.has(Feature::Cdna2);
     for (index, source) in overlapping_sources(threat, inst) {
         if index != accumulator_index(inst) {
-            let needed = if is_gfx908 {
-                4
-            } else {
-                product.until_readable()
-            };
-            found
-                .require(Rule::MatrixResultAsInput)
-                .nops(threat.missing(needed));
+            let needed = if is_gfx908 { 4 } else { product.until_readable() };
+            found.require(Rule::MatrixResultAsInput).nops(threat.missing(needed));
             continue;
         }
-        let unforwarded = if is_gfx908 {
-            2
-        } else {
-            product.until_accumulable(next, target)
-        };
+        let unforwarded = if is_gfx908 { 2 } else { product.until_accumulable(next, target) };
         let is_small_double =
             |product: Product| product.unit == Unit::Double && product.passes == 4;
         let needed = if source != threat.reg {
@@ -250,14 +220,10 @@ fn check_next_product(threat: &Threat, inst: &Inst, target: Target, found: &mut 
         } else {
             0
         };
-        found
-            .require(Rule::MatrixResultAsAccumulator)
-            .nops(threat.missing(needed));
+        found.require(Rule::MatrixResultAsAccumulator).nops(threat.missing(needed));
         // An accumulator is forwarded only within a chain of one operation.
         if target.has(Feature::Cdna3) && inst.op != threat.op {
-            found
-                .advise(Rule::MatrixResultAsAccumulator)
-                .nops(threat.missing(unforwarded));
+            found.advise(Rule::MatrixResultAsAccumulator).nops(threat.missing(unforwarded));
         }
     }
 }

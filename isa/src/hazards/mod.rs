@@ -128,16 +128,14 @@ impl Pipeline {
     fn check_control(&self, inst: &Inst, rules: &Rules, found: &mut Hazards) {
         match inst.op {
             Op::s_cbranch_vccz | Op::s_cbranch_vccnz => self.vccz.check_branch(found),
-            Op::s_denorm_mode => found
-                .require(Rule::FloatAtomicThenDenormMode)
-                .nops(self.recent.float_atomic),
+            Op::s_denorm_mode => {
+                found.require(Rule::FloatAtomicThenDenormMode).nops(self.recent.float_atomic)
+            }
             Op::s_sendmsg
                 if inst.mods.offset == DEALLOC_VGPRS
                     && rules.target.has(Feature::DeallocVgprsMessage) =>
             {
-                found
-                    .require(Rule::DeallocWithoutNop)
-                    .nops(self.recent.not_nop.into());
+                found.require(Rule::DeallocWithoutNop).nops(self.recent.not_nop.into());
             }
             _ => {}
         }
@@ -146,23 +144,13 @@ impl Pipeline {
     fn check_cross_lane(&self, inst: &Inst, found: &mut Hazards) {
         if self.recent.cmpx && is_permlane(inst.op) {
             // Its own source is a register that no load can be writing.
-            found
-                .require(Rule::CmpxThenPermlane)
-                .move_in_place(inst.sources()[0].reg());
+            found.require(Rule::CmpxThenPermlane).move_in_place(inst.sources()[0].reg());
         }
         if inst.info().is(Traits::WMMA) {
             let inputs = if inst.info().is(Traits::SPARSE) { 3 } else { 2 };
-            let mut inputs = inst.sources()[..inputs]
-                .iter()
-                .filter_map(|source| source.reg());
-            if inputs.any(|input| {
-                self.wmma_results
-                    .iter()
-                    .any(|result| result.overlaps(input))
-            }) {
-                found
-                    .require(Rule::WmmaResultAsInput)
-                    .insert(Extra::VectorNop);
+            let mut inputs = inst.sources()[..inputs].iter().filter_map(|source| source.reg());
+            if inputs.any(|input| self.wmma_results.iter().any(|result| result.overlaps(input))) {
+                found.require(Rule::WmmaResultAsInput).insert(Extra::VectorNop);
             }
         }
     }
@@ -174,13 +162,9 @@ impl Pipeline {
         self.rdna3.check_leaving(found);
         self.scalars.check_leaving(rules.target, found);
         if self.recent.cmpx || !self.wmma_results.is_empty() {
-            found
-                .advise(Rule::UnsettledAtCall)
-                .insert(Extra::VectorCompare);
+            found.advise(Rule::UnsettledAtCall).insert(Extra::VectorCompare);
         }
-        found
-            .advise(Rule::UnsettledAtCall)
-            .nops(self.recent.float_atomic.saturating_sub(1));
+        found.advise(Rule::UnsettledAtCall).nops(self.recent.float_atomic.saturating_sub(1));
     }
 
     /// Moves past `inst`.
@@ -254,12 +238,7 @@ impl State for Pipeline {
             | self.window.join(&other.window)
             | self.clause.join(&other.clause)
             | self.rdna3.join(&other.rdna3)
-            | join_lists(
-                &mut self.wmma_results,
-                &other.wmma_results,
-                |a, b| a == b,
-                |_, _| false,
-            )
+            | join_lists(&mut self.wmma_results, &other.wmma_results, |a, b| a == b, |_, _| false)
     }
 }
 
@@ -268,10 +247,7 @@ impl State for Pipeline {
 #[inline]
 pub fn misread_shift_count(inst: &Inst, target: Target, vgprs: u32) -> Option<Reg> {
     if !has_shift_count_bug(target)
-        || !matches!(
-            inst.op,
-            Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64
-        )
+        || !matches!(inst.op, Op::v_lshlrev_b64 | Op::v_lshrrev_b64 | Op::v_ashrrev_i64)
     {
         return None;
     }
@@ -317,20 +293,13 @@ fn is_float_atomic(inst: &Inst) -> bool {
 /// The registers among `operands`.
 #[inline]
 fn registers(operands: &[crate::Operand]) -> impl Iterator<Item = Reg> + '_ {
-    operands
-        .iter()
-        .filter_map(|operand| operand.reg())
-        .filter(|reg| !reg.is_null())
+    operands.iter().filter_map(|operand| operand.reg()).filter(|reg| !reg.is_null())
 }
 
 /// A register's units below 128 (SGPRs, VCC, TTMPs, M0 and EXEC) as bits.
 #[inline]
 fn scalar_bits(reg: Reg) -> u128 {
-    if reg.first < 128 {
-        u128::from((1u64 << reg.dwords) - 1) << reg.first
-    } else {
-        0
-    }
+    if reg.first < 128 { u128::from((1u64 << reg.dwords) - 1) << reg.first } else { 0 }
 }
 
 /// The [`scalar_bits`] of several registers.

@@ -48,20 +48,14 @@ impl Readers {
             }
             Class::Valu => {
                 if self.by_scalar_load != 0 && self.by_scalar_load & written() != 0 {
-                    found
-                        .require(Rule::ScalarLoadReadThenValuWrite)
-                        .insert(Extra::ScalarMove);
+                    found.require(Rule::ScalarLoadReadThenValuWrite).insert(Extra::ScalarMove);
                 }
                 if self.exec && written() & scalar_bits(Reg::EXEC) != 0 {
-                    found
-                        .require(Rule::ExecReadThenValuWrite)
-                        .alu_wait(AluWait::SCALAR_RESULTS);
+                    found.require(Rule::ExecReadThenValuWrite).alu_wait(AluWait::SCALAR_RESULTS);
                 }
             }
             class if self.before_branch & !access_kind(inst) != 0 => {
-                found
-                    .breach(Rule::LdsBranchMemory, class != Class::Flat)
-                    .insert(Extra::Stores);
+                found.breach(Rule::LdsBranchMemory, class != Class::Flat).insert(Extra::Stores);
             }
             _ => {}
         }
@@ -69,14 +63,10 @@ impl Readers {
 
     pub fn check_leaving(&self, found: &mut Hazards) {
         if self.by_memory != 0 {
-            found
-                .advise(Rule::UnsettledAtCall)
-                .alu_wait(AluWait::MEMORY_SOURCES);
+            found.advise(Rule::UnsettledAtCall).alu_wait(AluWait::MEMORY_SOURCES);
         }
         if self.exec {
-            found
-                .advise(Rule::UnsettledAtCall)
-                .alu_wait(AluWait::SCALAR_RESULTS);
+            found.advise(Rule::UnsettledAtCall).alu_wait(AluWait::SCALAR_RESULTS);
         }
         if self.last_access != 0 {
             found.advise(Rule::UnsettledAtCall).insert(Extra::Stores);
@@ -88,10 +78,7 @@ impl Readers {
         if info.class == Class::Valu {
             self.by_memory = 0;
             self.exec &= !is_cmpx(inst)
-                && !inst
-                    .results()
-                    .iter()
-                    .any(|result| result.reg().is_some_and(Reg::is_scalar));
+                && !inst.results().iter().any(|result| result.reg().is_some_and(Reg::is_scalar));
             return;
         }
         let read = scalar_set(inst.reads(target));
@@ -116,9 +103,7 @@ impl Readers {
         let wait = Wait::of(inst, target).unwrap_or(Wait::NONE);
         let drains = |counter| wait.get(counter) == Some(0);
         if alu.contains(AluWait::MEMORY_SOURCES)
-            || [Counter::Load, Counter::Lds, Counter::Export]
-                .into_iter()
-                .all(drains)
+            || [Counter::Load, Counter::Lds, Counter::Export].into_iter().all(drains)
         {
             self.by_memory = 0;
         }

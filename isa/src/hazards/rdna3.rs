@@ -52,30 +52,22 @@ impl Results {
         }
         let reads = |reg: Reg| registers(inst.sources()).any(|source| source.overlaps(reg));
         if self.transes.iter().any(|trans| reads(trans.reg)) {
-            found
-                .require(Rule::TransResult)
-                .alu_wait(AluWait::VGPR_RESULTS);
+            found.require(Rule::TransResult).alu_wait(AluWait::VGPR_RESULTS);
         }
-        for straddle in self
-            .straddles
-            .iter()
-            .filter(|straddle| straddle.regs.into_iter().all(reads))
+        for straddle in
+            self.straddles.iter().filter(|straddle| straddle.regs.into_iter().all(reads))
         {
             // LLVM compares whole operands, so it misses a tuple that was written in parts.
             let [first, second] = straddle.regs;
             let is_required = !registers(inst.sources())
                 .any(|source| source.overlaps(first) && source.overlaps(second));
-            found
-                .breach(Rule::PartialForwarding, is_required)
-                .alu_wait(AluWait::VGPR_RESULTS);
+            found.breach(Rule::PartialForwarding, is_required).alu_wait(AluWait::VGPR_RESULTS);
         }
     }
 
     pub fn check_leaving(&self, found: &mut Hazards) {
         if !(self.transes.is_empty() && self.writes.is_empty() && self.straddles.is_empty()) {
-            found
-                .advise(Rule::UnsettledAtCall)
-                .alu_wait(AluWait::VGPR_RESULTS);
+            found.advise(Rule::UnsettledAtCall).alu_wait(AluWait::VGPR_RESULTS);
         }
     }
 
@@ -93,9 +85,7 @@ impl Results {
             Class::Salu => {
                 if !self.writes.is_empty() && inst.writes(target).any(|reg| reg.overlaps(Reg::EXEC))
                 {
-                    self.writes
-                        .iter_mut()
-                        .for_each(|write| write.is_before_exec = true);
+                    self.writes.iter_mut().for_each(|write| write.is_before_exec = true);
                 }
             }
             Class::Smem => {}
@@ -117,21 +107,17 @@ impl Results {
             trans.valus <= TRANS_VALUS && trans.transes <= TRANS_TRANSES
         });
         if is_trans && target.family() == Family::Gfx11 {
-            self.transes
-                .extend(registers(inst.results()).map(|reg| Trans {
-                    reg,
-                    valus: 0,
-                    transes: 0,
-                }));
+            self.transes.extend(registers(inst.results()).map(|reg| Trans {
+                reg,
+                valus: 0,
+                transes: 0,
+            }));
         }
     }
 
     fn advance_writes(&mut self, inst: &Inst) {
-        let result = inst
-            .results()
-            .first()
-            .and_then(|result| result.reg())
-            .filter(|reg| reg.is_vgpr());
+        let result =
+            inst.results().first().and_then(|result| result.reg()).filter(|reg| reg.is_vgpr());
         let is_replaced = |reg: Reg| result.is_some_and(|result| result.overlaps(reg));
         self.straddles.retain_mut(|straddle| {
             straddle.valus += 1;
@@ -142,19 +128,12 @@ impl Results {
                 return false;
             }
             if let Some(second) = result.filter(|_| write.is_before_exec) {
-                self.straddles.push(Straddle {
-                    regs: [write.reg, second],
-                    valus: 0,
-                });
+                self.straddles.push(Straddle { regs: [write.reg, second], valus: 0 });
             }
             write.valus += 1;
             write.valus <= BETWEEN_WRITES
         });
-        self.writes.extend(result.map(|reg| Write {
-            reg,
-            valus: 0,
-            is_before_exec: false,
-        }));
+        self.writes.extend(result.map(|reg| Write { reg, valus: 0, is_before_exec: false }));
     }
 }
 

@@ -94,11 +94,7 @@ impl AluWait {
     /// The bits that `inst` has at zero, if it is such a wait.
     #[inline]
     pub fn of(inst: &Inst) -> AluWait {
-        AluWait(if inst.op == Op::s_waitcnt_depctr {
-            !(inst.mods.offset as u16)
-        } else {
-            0
-        })
+        AluWait(if inst.op == Op::s_waitcnt_depctr { !(inst.mods.offset as u16) } else { 0 })
     }
 }
 
@@ -150,19 +146,16 @@ impl Hazards {
     /// The rules that are broken, each with whether LLVM 22 follows it in this case too.
     pub fn rules(self) -> impl Iterator<Item = (Rule, bool)> {
         let has = |set: u64, rule: Rule| set >> rule as u32 & 1 != 0;
-        let broken = Rule::ALL
-            .iter()
-            .filter(move |&&rule| has(self.required | self.advised, rule));
+        let broken = Rule::ALL.iter().filter(move |&&rule| has(self.required | self.advised, rule));
         broken.map(move |&rule| (rule, has(self.required, rule)))
     }
 
     /// Gives `emit` the instructions that resolve the hazards.
     pub fn cure(self, target: Target, mut emit: impl FnMut(Inst)) {
         let has = |extra: Extra| self.extras >> extra as u8 & 1 != 0;
-        for (extra, counter) in [
-            (Extra::Stores, Counter::Store),
-            (Extra::ScalarLoads, Counter::Lds),
-        ] {
+        for (extra, counter) in
+            [(Extra::Stores, Counter::Store), (Extra::ScalarLoads, Counter::Lds)]
+        {
             if has(extra) {
                 Wait::NONE.with(counter, 0).instructions(target, &mut emit);
             }
@@ -176,25 +169,16 @@ impl Hazards {
         if let Some(reg) = self.moved {
             emit(Inst::new(Op::v_mov_b32, &[reg.into(); 2]).with_form(crate::Form::Short));
         } else if has(Extra::VectorCompare) {
-            emit(Inst::new(
-                Op::v_cmp_eq_u32,
-                &[Reg::NULL.into(), Operand::ZERO, Operand::ZERO],
-            ));
+            emit(Inst::new(Op::v_cmp_eq_u32, &[Reg::NULL.into(), Operand::ZERO, Operand::ZERO]));
         } else if has(Extra::VectorNop) {
             emit(Inst::new(Op::v_nop, &[]).with_form(crate::Form::Short));
         }
         if !self.alu.is_empty() {
-            emit(Inst::immediate(
-                Op::s_waitcnt_depctr,
-                i32::from(!self.alu.0),
-            ));
+            emit(Inst::immediate(Op::s_waitcnt_depctr, i32::from(!self.alu.0)));
         }
         // Older processors read only three bits of the count.
         for done in (0..self.nops).step_by(8) {
-            emit(Inst::immediate(
-                Op::s_nop,
-                i32::from((self.nops - done).min(8)) - 1,
-            ));
+            emit(Inst::immediate(Op::s_nop, i32::from((self.nops - done).min(8)) - 1));
         }
     }
 
@@ -212,22 +196,14 @@ impl Hazards {
 
     #[inline]
     pub(super) fn breach(&mut self, rule: Rule, is_required: bool) -> Breach<'_> {
-        Breach {
-            found: self,
-            rule,
-            is_required,
-        }
+        Breach { found: self, rule, is_required }
     }
 }
 
 impl<'a> Breach<'a> {
     #[inline]
     fn record(self) -> &'a mut Hazards {
-        let set = if self.is_required {
-            &mut self.found.required
-        } else {
-            &mut self.found.advised
-        };
+        let set = if self.is_required { &mut self.found.required } else { &mut self.found.advised };
         *set |= 1 << self.rule as u32;
         self.found
     }

@@ -27,11 +27,7 @@ pub(super) struct Scalars {
 /// The affected registers among `operands`, and VCC if it is `implicit`.
 #[inline]
 fn affected(operands: &[Operand], implicit: Implicit, target: Target) -> u128 {
-    let mut set = if implicit.contains(Implicit::VCC) {
-        scalar_bits(target.vcc())
-    } else {
-        0
-    };
+    let mut set = if implicit.contains(Implicit::VCC) { scalar_bits(target.vcc()) } else { 0 };
     for operand in operands {
         if let Operand::Reg(reg) = *operand
             && reg.first < Reg::M0.first
@@ -51,11 +47,7 @@ impl Scalars {
     /// The wait that lets the writes among `registers` land.
     fn wait_for(&self, registers: u128) -> AluWait {
         let only_if = |set: u128, wait| {
-            if set & registers != 0 {
-                wait
-            } else {
-                AluWait::NONE
-            }
+            if set & registers != 0 { wait } else { AluWait::NONE }
         };
         only_if(self.by_salu, AluWait::SCALAR_RESULTS)
             | only_if(self.by_valu & VCC, AluWait::VCC_RESULTS)
@@ -87,28 +79,17 @@ impl Scalars {
                 _ => read = 0,
             }
         }
-        found
-            .require(rule)
-            .alu_wait(self.wait_for(read & !self.doubtful));
-        found
-            .advise(Rule::UnsettledAtCall)
-            .alu_wait(self.wait_for(read & self.doubtful));
+        found.require(rule).alu_wait(self.wait_for(read & !self.doubtful));
+        found.advise(Rule::UnsettledAtCall).alu_wait(self.wait_for(read & self.doubtful));
     }
 
     fn salu_only(&self, read: u128) -> AluWait {
-        Scalars {
-            by_valu: 0,
-            ..*self
-        }
-        .wait_for(read)
+        Scalars { by_valu: 0, ..*self }.wait_for(read)
     }
 
     pub fn check_leaving(&self, target: Target, found: &mut Hazards) {
         found
-            .breach(
-                Rule::UnsettledAtCall,
-                target.generation() == Generation::Gfx12,
-            )
+            .breach(Rule::UnsettledAtCall, target.generation() == Generation::Gfx12)
             .alu_wait(self.wait_for(AFFECTED));
     }
 
@@ -189,11 +170,7 @@ impl Scalars {
         let written = affected(inst.results(), info.implicit_writes, target);
         if written != 0 {
             let at_risk = |class| {
-                if info.class == class {
-                    written & (self.exposed | self.inherited)
-                } else {
-                    0
-                }
+                if info.class == class { written & (self.exposed | self.inherited) } else { 0 }
             };
             let (by_valu, by_salu) = (at_risk(Class::Valu), at_risk(Class::Salu));
             self.by_valu = self.by_valu & !written | by_valu;
@@ -204,10 +181,7 @@ impl Scalars {
         }
         // An instruction that reads a mask and writes it endangers only the next write.
         if info.class == Class::Valu {
-            let has_mask = info
-                .sources()
-                .last()
-                .is_some_and(|last| last.ty == Type::LaneMask);
+            let has_mask = info.sources().last().is_some_and(|last| last.ty == Type::LaneMask);
             let sources = inst.sources();
             self.exposed |= affected(
                 &sources[sources.len() - usize::from(has_mask)..],

@@ -38,11 +38,7 @@ impl Reader {
             }
             (Class::Valu, _) => (
                 if is_cdna3 { 3 } else { 1 },
-                if form.is_dpp() || info.is(Traits::MFMA) {
-                    3
-                } else {
-                    1
-                },
+                if form.is_dpp() || info.is(Traits::MFMA) { 3 } else { 1 },
             ),
             (class, _) if class.is_vector_memory() => (6, 1),
             _ => (1, 1),

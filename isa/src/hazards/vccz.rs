@@ -30,10 +30,7 @@ impl Vccz {
             }
         }
         if inst.info().class == Class::Smem && target.generation() <= Generation::Gfx7 {
-            *self = Vccz {
-                is_stale: true,
-                is_loading: true,
-            };
+            *self = Vccz { is_stale: true, is_loading: true };
         } else if self.is_loading
             && Wait::of(inst, target).is_some_and(|wait| wait.get(Counter::Lds) == Some(0))
         {

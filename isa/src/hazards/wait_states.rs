@@ -107,14 +107,10 @@ impl Window {
                     found.require(Rule::VgprThenDpp).nops(threat.missing(2));
                 }
                 if is_lane_read(inst.op) && target.has(Feature::Cdna3) && is_read() {
-                    found
-                        .require(Rule::VgprThenReadLane)
-                        .nops(threat.missing(1));
+                    found.require(Rule::VgprThenReadLane).nops(threat.missing(1));
                 }
                 if is_lane_swap(inst, target) && is_read() {
-                    found
-                        .require(Rule::VgprThenPermlane)
-                        .nops(threat.missing(2));
+                    found.require(Rule::VgprThenPermlane).nops(threat.missing(2));
                 }
                 matrix::check_vgpr(threat, &self.threats, inst, target, found);
             }
@@ -132,9 +128,7 @@ impl Window {
                     is_read() || is_written()
                 };
                 if clashes {
-                    found
-                        .breach(Rule::DotResult, !info.is(Traits::MFMA))
-                        .nops(threat.missing(3));
+                    found.breach(Rule::DotResult, !info.is(Traits::MFMA)).nops(threat.missing(3));
                 }
             }
             Kind::StoreData | Kind::OffsetStoreData if is_written() => {
@@ -151,9 +145,7 @@ impl Window {
                 found
                     .require(Rule::SetregThenSameRegister)
                     .nops(threat.missing(2 - u8::from(is_lenient)));
-                found
-                    .advise(Rule::SetregThenSameRegister)
-                    .nops(threat.missing(2));
+                found.advise(Rule::SetregThenSameRegister).nops(threat.missing(2));
             }
             Kind::Vskip => {
                 let is_vector = !matches!(info.class, Class::Salu | Class::Control | Class::Smem);
@@ -173,9 +165,7 @@ impl Window {
     pub fn check_leaving(&self, found: &mut Hazards) {
         for threat in &self.threats {
             // The jump is itself a wait state.
-            found
-                .advise(Rule::UnsettledAtCall)
-                .nops(threat.missing(threat.life - 1));
+            found.advise(Rule::UnsettledAtCall).nops(threat.missing(threat.life - 1));
         }
     }
 
@@ -201,13 +191,7 @@ impl Window {
 
     #[inline]
     pub fn add_from(&mut self, op: Op, kind: Kind, reg: Reg, life: u8) {
-        self.threats.push(Threat {
-            kind,
-            reg,
-            op,
-            age: 0,
-            life,
-        });
+        self.threats.push(Threat { kind, reg, op, age: 0, life });
     }
 
     #[inline]
@@ -252,10 +236,7 @@ impl Window {
         }
         if let Some(id) = hardware_register(inst).filter(|_| inst.op != Op::s_getreg_b32) {
             self.add(Kind::Setreg, Reg::new(id, 1), 2);
-            let (first, width) = (
-                inst.mods.offset >> 6 & 31,
-                (inst.mods.offset >> 11 & 31) + 1,
-            );
+            let (first, width) = (inst.mods.offset >> 6 & 31, (inst.mods.offset >> 11 & 31) + 1);
             if id == MODE_REGISTER && (first..first + width).contains(&VSKIP_BIT) {
                 self.add(Kind::Vskip, Reg::NULL, 2);
             }
@@ -298,47 +279,32 @@ fn check_valu_sgpr(threat: &Threat, inst: &Inst, target: Target, found: &mut Haz
         Class::Smem
             if target.generation() == Generation::Gfx6 && threat.hits(inst.reads(target)) =>
         {
-            return found
-                .require(Rule::ValuSgprThenScalarLoad)
-                .nops(threat.missing(4));
+            return found.require(Rule::ValuSgprThenScalarLoad).nops(threat.missing(4));
         }
         class if class.is_vector_memory() && threat.hits(inst.reads(target)) => {
             // LLVM counts EXEC as read only from GFX8 on, like the rest of this rule.
             let is_required = target.generation() >= Generation::Gfx8;
-            return found
-                .breach(Rule::ValuSgprThenMemory, is_required)
-                .nops(threat.missing(5));
+            return found.breach(Rule::ValuSgprThenMemory, is_required).nops(threat.missing(5));
         }
         _ => return,
     }
-    let (is_exec, is_vcc) = (
-        threat.reg.overlaps(Reg::EXEC),
-        threat.reg.overlaps(Reg::VCC),
-    );
+    let (is_exec, is_vcc) = (threat.reg.overlaps(Reg::EXEC), threat.reg.overlaps(Reg::VCC));
     let is_lane_access = is_lane_read(inst.op) || inst.op == Op::v_writelane_b32;
     let is_div_fmas = is_vcc && matches!(inst.op, Op::v_div_fmas_f32 | Op::v_div_fmas_f64);
     if is_div_fmas {
-        found
-            .require(Rule::ValuVccThenDivFmas)
-            .nops(threat.missing(4));
+        found.require(Rule::ValuVccThenDivFmas).nops(threat.missing(4));
     }
     if matches!(inst.op, Op::v_readlane_b32 | Op::v_writelane_b32)
         && threat.hits(registers(&inst.operands[2..3]))
     {
-        found
-            .require(Rule::ValuSgprThenLaneSelect)
-            .nops(threat.missing(4));
+        found.require(Rule::ValuSgprThenLaneSelect).nops(threat.missing(4));
     }
     for reg in registers(inst.sources()) {
         if reg.overlaps(threat.reg) && target.has(Feature::Cdna3) {
-            found
-                .require(Rule::ValuSgprThenValu)
-                .nops(threat.missing(2));
+            found.require(Rule::ValuSgprThenValu).nops(threat.missing(2));
         }
         if (is_exec || is_vcc) && (reg == Reg::VCCZ || reg == Reg::EXECZ) {
-            found
-                .advise(Rule::ValuMaskThenZeroFlag)
-                .nops(threat.missing(5));
+            found.advise(Rule::ValuMaskThenZeroFlag).nops(threat.missing(5));
         }
     }
     if !is_exec {
@@ -348,45 +314,30 @@ fn check_valu_sgpr(threat: &Threat, inst: &Inst, target: Target, found: &mut Haz
         found.require(Rule::ValuExecThenDpp).nops(threat.missing(5));
     }
     if is_lane_access && target.has(Feature::Cdna3) {
-        found
-            .require(Rule::ValuExecThenLaneAccess)
-            .nops(threat.missing(4));
+        found.require(Rule::ValuExecThenLaneAccess).nops(threat.missing(4));
     }
     if is_lane_swap(inst, target) {
-        found
-            .require(Rule::CmpxThenPermlane)
-            .nops(threat.missing(4));
+        found.require(Rule::CmpxThenPermlane).nops(threat.missing(4));
     }
     if matrix::uses_matrix_pipe(inst, target) {
-        found
-            .require(Rule::ValuExecThenMatrix)
-            .nops(threat.missing(4));
+        found.require(Rule::ValuExecThenMatrix).nops(threat.missing(4));
     }
 }
 
 fn check_salu_sgpr(threat: &Threat, inst: &Inst, target: Target, found: &mut Hazards) {
     let info = inst.info();
-    let is_buffer_load = || {
-        inst.operand(Role::Base)
-            .reg()
-            .is_some_and(|base| base.dwords == 4)
-    };
+    let is_buffer_load = || inst.operand(Role::Base).reg().is_some_and(|base| base.dwords == 4);
     if target.generation() == Generation::Gfx6
         && info.class == Class::Smem
         && is_buffer_load()
         && threat.hits(inst.reads(target))
     {
-        found
-            .require(Rule::SaluSgprThenScalarBufferLoad)
-            .nops(threat.missing(4));
+        found.require(Rule::SaluSgprThenScalarBufferLoad).nops(threat.missing(4));
     }
     if threat.reg != Reg::M0 {
         return;
     }
-    if matches!(
-        inst.op,
-        Op::s_sendmsg | Op::s_sendmsghalt | Op::s_ttracedata
-    ) {
+    if matches!(inst.op, Op::s_sendmsg | Op::s_sendmsghalt | Op::s_ttracedata) {
         found
             .breach(Rule::M0ThenMessage, target.generation() >= Generation::Gfx8)
             .nops(threat.missing(1));
@@ -414,11 +365,8 @@ fn is_lane_swap(inst: &Inst, target: Target) -> bool {
 /// The hardware register that an `s_getreg` or `s_setreg` names.
 #[inline]
 fn hardware_register(inst: &Inst) -> Option<u16> {
-    matches!(
-        inst.op,
-        Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32
-    )
-    .then_some(inst.mods.offset as u16 & 63)
+    matches!(inst.op, Op::s_getreg_b32 | Op::s_setreg_b32 | Op::s_setreg_imm32_b32)
+        .then_some(inst.mods.offset as u16 & 63)
 }
 
 /// Whether the result has to be shifted or merged into its register, which forwarding misses.
@@ -435,10 +383,7 @@ fn writes_part(inst: &Inst) -> bool {
         return true;
     }
     // The mix operations with a 16-bit result, and the conversions to 8 and 4 bits.
-    let merges = info
-        .operands
-        .last()
-        .is_some_and(|last| last.role == Role::Tied);
+    let merges = info.operands.last().is_some_and(|last| last.role == Role::Tied);
     merges
         && (info.is(Traits::MIX)
             || info.name.starts_with("v_cvt")

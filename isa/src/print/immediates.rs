@@ -36,11 +36,7 @@ fn counters(out: &mut Formatter, value: u16, fields: &[(&str, u16)]) -> fmt::Res
             .rev()
             .filter(|bit| mask >> bit & 1 != 0)
             .fold(0, |count, bit| count << 1 | value >> bit & 1);
-        write!(
-            out,
-            "{}{name}({count})",
-            std::mem::replace(&mut separator, " ")
-        )?;
+        write!(out, "{}{name}({count})", std::mem::replace(&mut separator, " "))?;
     }
     Ok(())
 }
@@ -52,11 +48,7 @@ fn wait_counts(out: &mut Formatter, target: Target, value: u16) -> fmt::Result {
         Generation::Gfx10 => [0xc00f, 0x70, 0x3f00],
         Generation::Gfx11 | Generation::Gfx12 => [0xfc00, 0x07, 0x03f0],
     };
-    counters(
-        out,
-        value,
-        &[("vmcnt", vm), ("expcnt", exp), ("lgkmcnt", lgkm)],
-    )
+    counters(out, value, &[("vmcnt", vm), ("expcnt", exp), ("lgkmcnt", lgkm)])
 }
 
 fn dependency_counts(out: &mut Formatter, target: Target, value: u16) -> fmt::Result {
@@ -69,11 +61,7 @@ fn dependency_counts(out: &mut Formatter, target: Target, value: u16) -> fmt::Re
         ("depctr_va_vcc", 2),
         ("depctr_vm_vsrc", 0x1c),
     ];
-    counters(
-        out,
-        value,
-        &FIELDS[usize::from(target.family() < crate::Family::Gfx103)..],
-    )
+    counters(out, value, &FIELDS[usize::from(target.family() < crate::Family::Gfx103)..])
 }
 
 fn delay(out: &mut Formatter, value: u16) -> fmt::Result {
@@ -97,11 +85,7 @@ fn delay(out: &mut Formatter, value: u16) -> fmt::Result {
         ("instskip", &SKIPS, value >> 4 & 7),
         ("instid1", &CAUSES, value >> 7),
     ];
-    if value == 0
-        || fields
-            .iter()
-            .any(|&(_, names, field)| usize::from(field) >= names.len())
-    {
+    if value == 0 || fields.iter().any(|&(_, names, field)| usize::from(field) >= names.len()) {
         return write!(out, "{value}");
     }
     let mut separator = "";

@@ -40,10 +40,7 @@ impl Printer<'_, '_> {
             self.number("offset", mods.offset)?;
         }
         self.cache_policy()?;
-        self.flag(
-            self.target.encoding(inst.op).opcode & LDS_OPCODE_BIT != 0,
-            "lds",
-        )
+        self.flag(self.target.encoding(inst.op).opcode & LDS_OPCODE_BIT != 0, "lds")
     }
 
     fn scalar_offset(&mut self, index: usize) -> fmt::Result {
@@ -54,12 +51,7 @@ impl Printer<'_, '_> {
             mods.offset
         };
         let offset = fmt::from_fn(|out| {
-            write!(
-                out,
-                "{}{:#x}",
-                if offset < 0 { "-" } else { "" },
-                offset.unsigned_abs()
-            )
+            write!(out, "{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs())
         });
         match self.inst.operands[index].reg() {
             sgpr if self.inst.info().access == Access::Cache => self.item(format_args!(
@@ -90,37 +82,18 @@ impl Printer<'_, '_> {
         let names = if self.target.has(Feature::CacheScopeBits) && info.class != Class::Smem {
             [(Cache::SC0, "sc0"), (Cache::NT, "nt"), (Cache::SC1, "sc1")]
         } else {
-            [
-                (Cache::GLC, "glc"),
-                (Cache::SLC, "slc"),
-                (Cache::DLC, "dlc"),
-            ]
+            [(Cache::GLC, "glc"), (Cache::SLC, "slc"), (Cache::DLC, "dlc")]
         };
-        names
-            .into_iter()
-            .try_for_each(|(bit, name)| self.flag(cache.contains(bit), name))
+        names.into_iter().try_for_each(|(bit, name)| self.flag(cache.contains(bit), name))
     }
 
     fn hint_and_scope(&mut self, cache: Cache) -> fmt::Result {
-        let (hint, scope) = (
-            usize::from(cache.0 & Cache::TH.0),
-            usize::from(cache.0 >> 3 & 3),
-        );
+        let (hint, scope) = (usize::from(cache.0 & Cache::TH.0), usize::from(cache.0 >> 3 & 3));
         let is_system = cache.contains(Cache::SCOPE_SYS);
         let (kind, names) = match self.inst.info().access {
-            Access::Atomic => (
-                "ATOMIC",
-                [
-                    "",
-                    "RETURN",
-                    "NT",
-                    "NT_RETURN",
-                    "CASCADE_RT",
-                    "",
-                    "CASCADE_NT",
-                    "",
-                ],
-            ),
+            Access::Atomic => {
+                ("ATOMIC", ["", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""])
+            }
             Access::Store => (
                 "STORE",
                 [
@@ -149,9 +122,6 @@ impl Printer<'_, '_> {
             ),
         };
         self.flag(hint != 0, format_args!("th:TH_{kind}_{}", names[hint]))?;
-        self.flag(
-            scope != 0,
-            format_args!("scope:SCOPE_{}", ["CU", "SE", "DEV", "SYS"][scope]),
-        )
+        self.flag(scope != 0, format_args!("scope:SCOPE_{}", ["CU", "SE", "DEV", "SYS"][scope]))
     }
 }

@@ -13,15 +13,7 @@ impl Inst {
     /// The instruction in LLVM's syntax. A branch shows its offset field. The halves of a VOPD pair
     /// are to be joined with `" :: "`.
     pub fn display(&self, target: Target) -> impl Display + '_ {
-        fmt::from_fn(move |out| {
-            Printer {
-                out,
-                target,
-                inst: self,
-                separator: " ",
-            }
-            .instruction()
-        })
+        fmt::from_fn(move |out| Printer { out, target, inst: self, separator: " " }.instruction())
     }
 }
 
@@ -30,9 +22,7 @@ impl Decoded {
     pub fn display(&self, target: Target) -> impl Display + '_ {
         fmt::from_fn(move |out| {
             self.inst.display(target).fmt(out)?;
-            self.second
-                .iter()
-                .try_for_each(|second| write!(out, " :: {}", second.display(target)))
+            self.second.iter().try_for_each(|second| write!(out, " :: {}", second.display(target)))
         })
     }
 }
@@ -51,11 +41,7 @@ impl Printer<'_, '_> {
             Class::Valu => self.vector(),
             class => {
                 self.out.write_str(self.target.mnemonic(self.inst.op))?;
-                if class.is_memory() {
-                    self.memory()
-                } else {
-                    self.scalar()
-                }
+                if class.is_memory() { self.memory() } else { self.scalar() }
             }
         }
     }
@@ -81,11 +67,7 @@ impl Printer<'_, '_> {
 
     /// Writes one entry of the comma-separated list.
     fn item(&mut self, text: impl Display) -> fmt::Result {
-        write!(
-            self.out,
-            "{}{text}",
-            std::mem::replace(&mut self.separator, ", ")
-        )
+        write!(self.out, "{}{text}", std::mem::replace(&mut self.separator, ", "))
     }
 
     fn operand(&mut self, index: usize) -> fmt::Result {
@@ -94,11 +76,7 @@ impl Printer<'_, '_> {
 
     /// Writes a modifier if it is set.
     fn flag(&mut self, set: bool, text: impl Display) -> fmt::Result {
-        if set {
-            write!(self.out, " {text}")
-        } else {
-            Ok(())
-        }
+        if set { write!(self.out, " {text}") } else { Ok(()) }
     }
 
     /// Writes `name:value` unless the value is zero.
@@ -118,22 +96,10 @@ impl Printer<'_, '_> {
 }
 
 fn operand_text(target: Target, inst: &Inst, index: usize) -> impl Display + use<> {
-    const FLOATS: [&str; 9] = [
-        "0.5",
-        "-0.5",
-        "1.0",
-        "-1.0",
-        "2.0",
-        "-2.0",
-        "4.0",
-        "-4.0",
-        "0.15915494",
-    ];
+    const FLOATS: [&str; 9] =
+        ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
     let (operand, expected) = (inst.operands[index], &inst.info().operands[index]);
-    let (ty, is_64_bit) = (
-        expected.ty,
-        matches!(expected.ty, Type::B64 | Type::I64 | Type::F64),
-    );
+    let (ty, is_64_bit) = (expected.ty, matches!(expected.ty, Type::B64 | Type::I64 | Type::F64));
     let is_half = is_half(inst.op, index).is_some();
     fmt::from_fn(move |out| match operand {
         Operand::None => out.write_str("off"),
@@ -157,10 +123,7 @@ fn operand_text(target: Target, inst: &Inst, index: usize) -> impl Display + use
             let may_be_inline = expected.banks.contains(crate::Banks::INLINE);
             let is_inline = |value| {
                 value <= 64
-                    || matches!(
-                        Operand::constant(value, ty, target),
-                        Some(Operand::Inline(_))
-                    )
+                    || matches!(Operand::constant(value, ty, target), Some(Operand::Inline(_)))
             };
             if may_be_inline
                 && (is_inline(bits.into()) || ty == Type::F64 && is_inline(u64::from(bits) << 32))

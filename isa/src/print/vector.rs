@@ -58,10 +58,7 @@ impl Printer<'_, '_> {
         match form {
             Form::Dpp | Form::Vop3Dpp => self.dpp(inst.mods.dpp()),
             Form::Dpp8 | Form::Vop3Dpp8 => {
-                self.list(
-                    "dpp8",
-                    (0..8).map(|lane| inst.mods.control >> (3 * lane) & 7),
-                )?;
+                self.list("dpp8", (0..8).map(|lane| inst.mods.control >> (3 * lane) & 7))?;
                 self.flag(inst.mods.control & Mods::DPP8_FETCH_INACTIVE != 0, "fi:1")
             }
             Form::Sdwa => self.sdwa(inst.mods.sdwa()),
@@ -91,19 +88,13 @@ impl Printer<'_, '_> {
             (false, false) => ("", ""),
         };
         let names_halves = inst.operands[index].is_vgpr()
-            && self
-                .target
-                .capabilities(inst.op)
-                .contains(Capabilities::HALVES);
+            && self.target.capabilities(inst.op).contains(Capabilities::HALVES);
         let half = match is_half(inst.op, index).filter(|_| names_halves) {
             Some(bit) if mods.op_sel & bit != 0 => ".h",
             Some(_) => ".l",
             None => "",
         };
-        self.item(format_args!(
-            "{open}{}{half}{close}",
-            operand_text(self.target, inst, index)
-        ))
+        self.item(format_args!("{open}{}{half}{close}", operand_text(self.target, inst, index)))
     }
 
     /// Writes the first `count` bits of `bits` as a list.
@@ -178,10 +169,9 @@ impl Printer<'_, '_> {
     fn dpp(&mut self, dpp: Dpp) -> fmt::Result {
         let amount = dpp.ctrl & 15;
         match (dpp.ctrl, dpp.ctrl & !15) {
-            (..0x100, _) => self.list(
-                "quad_perm",
-                (0..4).map(|lane| u32::from(dpp.ctrl >> (2 * lane) & 3)),
-            ),
+            (..0x100, _) => {
+                self.list("quad_perm", (0..4).map(|lane| u32::from(dpp.ctrl >> (2 * lane) & 3)))
+            }
             (Dpp::WAVE_SHL1, _) => self.out.write_str(" wave_shl:1"),
             (Dpp::WAVE_ROL1, _) => self.out.write_str(" wave_rol:1"),
             (Dpp::WAVE_SHR1, _) => self.out.write_str(" wave_shr:1"),
@@ -200,19 +190,14 @@ impl Printer<'_, '_> {
             (_, Dpp::ROW_XMASK) => write!(self.out, " row_xmask:{amount}"),
             (ctrl, _) => write!(self.out, " dpp_ctrl:{ctrl:#x}"),
         }?;
-        write!(
-            self.out,
-            " row_mask:{:#x} bank_mask:{:#x}",
-            dpp.row_mask, dpp.bank_mask
-        )?;
+        write!(self.out, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask)?;
         self.flag(dpp.bound_ctrl, "bound_ctrl:1")?;
         self.flag(dpp.fetch_inactive, "fi:1")
     }
 
     fn sdwa(&mut self, sdwa: Sdwa) -> fmt::Result {
-        const SELECTS: [&str; 8] = [
-            "BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD", "7",
-        ];
+        const SELECTS: [&str; 8] =
+            ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD", "7"];
         const UNUSED: [&str; 4] = ["UNUSED_PAD", "UNUSED_SEXT", "UNUSED_PRESERVE", "3"];
         let info = self.inst.info();
         if has_result_select(self.inst.op) {
@@ -223,17 +208,10 @@ impl Printer<'_, '_> {
                 UNUSED[usize::from(sdwa.dst_unused)]
             )?;
         }
-        for (source, select) in sdwa
-            .src_sel
-            .into_iter()
-            .enumerate()
-            .take(encoded_sources(info).len())
+        for (source, select) in
+            sdwa.src_sel.into_iter().enumerate().take(encoded_sources(info).len())
         {
-            write!(
-                self.out,
-                " src{source}_sel:{}",
-                SELECTS[usize::from(select)]
-            )?;
+            write!(self.out, " src{source}_sel:{}", SELECTS[usize::from(select)])?;
         }
         Ok(())
     }

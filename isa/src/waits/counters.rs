@@ -23,23 +23,14 @@ impl Counter {
     /// How many counters there are.
     pub const COUNT: usize = 5;
     /// Every counter.
-    pub const ALL: [Counter; Counter::COUNT] = [
-        Counter::Load,
-        Counter::Store,
-        Counter::Lds,
-        Counter::Scalar,
-        Counter::Export,
-    ];
+    pub const ALL: [Counter; Counter::COUNT] =
+        [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar, Counter::Export];
 
     /// The largest count, a wait for which is no wait. Zero if the target lacks the counter.
     #[inline]
     pub(crate) fn limit(self, target: Target) -> u8 {
         let from = |generation, new, old| {
-            if target.generation() >= generation {
-                new
-            } else {
-                old
-            }
+            if target.generation() >= generation { new } else { old }
         };
         match self {
             Counter::Load => from(Generation::Gfx9, 63, 15),
@@ -85,9 +76,7 @@ impl Wait {
     /// Both waits.
     #[inline]
     pub fn and(self, other: Wait) -> Wait {
-        Wait(std::array::from_fn(|index| {
-            self.0[index].min(other.0[index])
-        }))
+        Wait(std::array::from_fn(|index| self.0[index].min(other.0[index])))
     }
 
     /// Whether it waits for nothing.
@@ -99,11 +88,7 @@ impl Wait {
     /// What `inst` waits for, if it waits for counters.
     #[inline]
     pub fn of(inst: &Inst, target: Target) -> Option<Wait> {
-        if inst.info().is(Traits::WAIT) {
-            Wait::decode(inst, target)
-        } else {
-            None
-        }
+        if inst.info().is(Traits::WAIT) { Wait::decode(inst, target) } else { None }
     }
 
     fn decode(inst: &Inst, target: Target) -> Option<Wait> {
@@ -111,11 +96,7 @@ impl Wait {
         let field = |counter: Counter, count: u16| {
             let limit = counter.limit(target);
             let count = count as u8 & limit;
-            if count < limit {
-                Wait::NONE.with(counter, count)
-            } else {
-                Wait::NONE
-            }
+            if count < limit { Wait::NONE.with(counter, count) } else { Wait::NONE }
         };
         // GFX10's single waits add a register to their count, so only `null` tells us anything.
         let single = |counter| match inst.operands[0].reg() {
@@ -134,9 +115,9 @@ impl Wait {
             Op::s_waitcnt if !target.has(Feature::SplitWaitCounters) => {
                 all([bits & 15 | bits >> 14 << 4, bits >> 8, bits >> 4])
             }
-            Op::s_waitcnt | Op::s_wait_idle => Counter::ALL
-                .into_iter()
-                .fold(Wait::NONE, |wait, c| wait.and(field(c, 0))),
+            Op::s_waitcnt | Op::s_wait_idle => {
+                Counter::ALL.into_iter().fold(Wait::NONE, |wait, c| wait.and(field(c, 0)))
+            }
             Op::s_waitcnt_vmcnt | Op::s_wait_loadcnt => single(Counter::Load),
             Op::s_waitcnt_vscnt | Op::s_wait_storecnt => single(Counter::Store),
             Op::s_waitcnt_lgkmcnt | Op::s_wait_dscnt => single(Counter::Lds),
@@ -177,11 +158,7 @@ impl Wait {
         let mut lds = self.get(Counter::Lds);
         for (counter, alone, with_lds) in [
             (Counter::Load, Op::s_wait_loadcnt, Op::s_wait_loadcnt_dscnt),
-            (
-                Counter::Store,
-                Op::s_wait_storecnt,
-                Op::s_wait_storecnt_dscnt,
-            ),
+            (Counter::Store, Op::s_wait_storecnt, Op::s_wait_storecnt_dscnt),
         ] {
             if let Some(count) = self.get(counter).map(i32::from) {
                 emit(match lds.take() {

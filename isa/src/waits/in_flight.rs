@@ -43,11 +43,8 @@ impl InFlight {
         }
         self.events =
             Events::LOAD | Events::STORE | Events::SCRATCH_STORE | Events::LDS | Events::SCALAR;
-        let scalar = if target.has(Feature::SplitWaitCounters) {
-            Counter::Scalar
-        } else {
-            Counter::Lds
-        };
+        let scalar =
+            if target.has(Feature::SplitWaitCounters) { Counter::Scalar } else { Counter::Lds };
         self.hold(Reg::sgpr(0, Reg::VCC.units().end as u8), scalar);
         let store_data = Effects::reads_store_data_late(target);
         if store_data {
@@ -208,11 +205,7 @@ impl InFlight {
     /// The count at which an event with `later` others behind it has finished.
     #[inline]
     fn count(&self, counter: Counter, later: u8, target: Target) -> u8 {
-        if self.is_in_order(counter, target) {
-            later.min(counter.limit(target) - 1)
-        } else {
-            0
-        }
+        if self.is_in_order(counter, target) { later.min(counter.limit(target) - 1) } else { 0 }
     }
 
     #[inline]
@@ -285,11 +278,9 @@ impl InFlight {
                 // Issue stalls while this counter is full.
                 self.release(|held| held.counter == counter && held.later == limit);
             }
-            if let Some(reg) = if counter == Counter::Export {
-                effects.store_data
-            } else {
-                effects.result
-            } {
+            if let Some(reg) =
+                if counter == Counter::Export { effects.store_data } else { effects.result }
+            {
                 self.hold(reg, counter);
             }
         }
@@ -300,20 +291,14 @@ impl InFlight {
     }
 
     fn hold(&mut self, reg: Reg, counter: Counter) {
-        self.add(Held {
-            reg,
-            counter,
-            later: 0,
-        });
+        self.add(Held { reg, counter, later: 0 });
     }
 
     /// Gives whether that is news.
     fn add(&mut self, new: Held) -> bool {
         if self.busy.intersects(new.reg)
-            && let Some(old) = self
-                .held
-                .iter_mut()
-                .find(|old| (old.reg, old.counter) == (new.reg, new.counter))
+            && let Some(old) =
+                self.held.iter_mut().find(|old| (old.reg, old.counter) == (new.reg, new.counter))
         {
             let is_younger = new.later < old.later;
             old.later = old.later.min(new.later);

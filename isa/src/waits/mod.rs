@@ -60,10 +60,8 @@ impl Target {
         let only_if = |condition, events| if condition { events } else { Events::NONE };
         let stores = Events::STORE | Events::SCRATCH_STORE;
         let scalar = Events::SCALAR | Events::MESSAGE;
-        let (own_stores, own_scalar) = (
-            self.has(Feature::StoreCounter),
-            self.has(Feature::SplitWaitCounters),
-        );
+        let (own_stores, own_scalar) =
+            (self.has(Feature::StoreCounter), self.has(Feature::SplitWaitCounters));
         match counter {
             Counter::Load => {
                 let loads = Events::LOAD | Events::LOAD_TO_LDS | Events::INVALIDATE;
@@ -113,11 +111,7 @@ impl Effects {
             Class::Ds => Events::LDS,
             _ => return Effects::of_vector_memory(inst, target, flat),
         };
-        Effects {
-            events,
-            result: inst.writes(target).next(),
-            ..Effects::default()
-        }
+        Effects { events, result: inst.writes(target).next(), ..Effects::default() }
     }
 
     fn reads_store_data_late(target: Target) -> bool {
@@ -155,12 +149,7 @@ impl Effects {
         }
         let overwrites_in_order =
             info.class != Class::Flat && target.generation() < Generation::Gfx12;
-        Effects {
-            events,
-            result,
-            store_data,
-            overwrites_in_order,
-        }
+        Effects { events, result, store_data, overwrites_in_order }
     }
 }
 

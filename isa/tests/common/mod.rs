@@ -5,11 +5,7 @@ use wavelift_testing::Random;
 
 /// Usually zero, and otherwise below `limit`.
 fn rarely(random: &mut Random, limit: u32) -> u32 {
-    if random.one_in(4) {
-        random.below(limit)
-    } else {
-        0
-    }
+    if random.one_in(4) { random.below(limit) } else { 0 }
 }
 
 /// One processor of each family, in each wave size, and the other kind of GFX8.
@@ -22,9 +18,7 @@ pub fn targets() -> Vec<Target> {
 }
 
 pub fn wave_sizes(processor: Processor) -> impl Iterator<Item = Target> {
-    [32, 64]
-        .into_iter()
-        .flat_map(move |lanes| Target::new(processor).with_wave_size(lanes))
+    [32, 64].into_iter().flat_map(move |lanes| Target::new(processor).with_wave_size(lanes))
 }
 
 fn register(random: &mut Random, target: Target, bank: Bank, dwords: u8) -> Operand {
@@ -45,10 +39,8 @@ fn operand(
     index: usize,
     literal: u32,
 ) -> Operand {
-    let (banks, dwords) = (
-        target.operand_banks(inst.op, index),
-        inst.operand_dwords(index, target),
-    );
+    let (banks, dwords) =
+        (target.operand_banks(inst.op, index), inst.operand_dwords(index, target));
     let ty = inst.info().operands[index].ty;
     if dwords == 0 {
         return Operand::None;
@@ -79,9 +71,7 @@ fn operand(
                     Reg::SCC,
                     Reg::NULL,
                 ];
-                random
-                    .pick(if dwords == 2 { &pairs[..] } else { &singles })
-                    .into()
+                random.pick(if dwords == 2 { &pairs[..] } else { &singles }).into()
             }
             Banks::SGPR => register(random, target, Bank::Sgpr, dwords),
             Banks::VGPR => register(random, target, Bank::Vgpr, dwords),
@@ -117,11 +107,8 @@ fn vector_modifiers(random: &mut Random, target: Target, inst: &mut Inst) {
         (Form::Vop3Dpp8, Capabilities::VOP3_DPP),
         (Form::Sdwa, Capabilities::SDWA),
     ];
-    let forms: Vec<_> = forms
-        .iter()
-        .filter(|form| capabilities.contains(form.1))
-        .map(|form| form.0)
-        .collect();
+    let forms: Vec<_> =
+        forms.iter().filter(|form| capabilities.contains(form.1)).map(|form| form.0).collect();
     inst.form = random.pick(&forms);
     let mods = &mut inst.mods;
     if inst.form != Form::Short {
@@ -130,18 +117,14 @@ fn vector_modifiers(random: &mut Random, target: Target, inst: &mut Inst) {
         mods.clamp = random.one_in(6);
         mods.omod = rarely(random, 4) as u8;
     }
-    let op_sel = if capabilities.contains(Capabilities::VOP3) {
-        target.op_sel_mask(inst.op)
-    } else {
-        9
-    };
+    let op_sel =
+        if capabilities.contains(Capabilities::VOP3) { target.op_sel_mask(inst.op) } else { 9 };
     mods.op_sel = (rarely(random, 16) | rarely(random, 16)) as u8 & op_sel;
     mods.op_sel_hi ^= rarely(random, 8) as u8 & op_sel;
     mods.control = match inst.form {
         Form::Dpp | Form::Vop3Dpp => Dpp {
-            ctrl: random.pick(&[
-                0, 0x90, 0x100, 0x110, 0x120, 0x130, 0x140, 0x150, 0x150, 0x160,
-            ]) + random.below(16) as u16,
+            ctrl: random.pick(&[0, 0x90, 0x100, 0x110, 0x120, 0x130, 0x140, 0x150, 0x150, 0x160])
+                + random.below(16) as u16,
             row_mask: random.below(16) as u8,
             bank_mask: random.below(16) as u8,
             bound_ctrl: random.one_in(2),
@@ -188,9 +171,8 @@ fn fill_operands(random: &mut Random, target: Target, inst: &mut Inst, literal: 
         inst.operands[index] = operand(random, target, inst, index, literal);
     }
     for (index, expected) in operands.iter().enumerate() {
-        if let Some(result) = expected
-            .tied_to
-            .and_then(|result| inst.operands[usize::from(result)].reg())
+        if let Some(result) =
+            expected.tied_to.and_then(|result| inst.operands[usize::from(result)].reg())
         {
             inst.operands[index] = result.part(0, inst.operand_dwords(index, target)).into();
         }
@@ -205,11 +187,8 @@ fn candidate(random: &mut Random, target: Target, op: Op) -> Inst {
         memory_modifiers(random, target, &mut inst);
     } else if info.is(Traits::IMMEDIATE) {
         let value = random.dword() >> random.pick(&[16, 16, 21, 28]);
-        inst.mods.offset = if info.is(Traits::SIGNED_IMMEDIATE) {
-            (value as i16).into()
-        } else {
-            value as i32
-        };
+        inst.mods.offset =
+            if info.is(Traits::SIGNED_IMMEDIATE) { (value as i16).into() } else { value as i32 };
     }
     let is_narrow = info.sources().iter().any(|source| source.ty.is_16_bit());
     let literal = match random.below(8) {
@@ -234,14 +213,7 @@ fn single(random: &mut Random, target: Target, op: Op) -> Sample {
     let mut candidates = std::iter::repeat_with(|| candidate(random, target, op)).take(20_000);
     let inst = candidates.find(|inst| encode(target, inst, &mut bytes).is_ok());
     let inst = inst.unwrap_or_else(|| panic!("no {op} is legal on {target}"));
-    Sample {
-        code: Decoded {
-            inst,
-            second: None,
-            size: bytes.len(),
-        },
-        bytes,
-    }
+    Sample { code: Decoded { inst, second: None, size: bytes.len() }, bytes }
 }
 
 fn pair(random: &mut Random, target: Target, ops: [Op; 2]) -> Sample {
@@ -257,14 +229,7 @@ fn pair(random: &mut Random, target: Target, ops: [Op; 2]) -> Sample {
     .take(20_000);
     let found = candidates.find(|[x, y]| encode_dual(target, x, y, &mut bytes).is_ok());
     let [inst, second] = found.unwrap_or_else(|| panic!("{ops:?} never pair on {target}"));
-    Sample {
-        code: Decoded {
-            inst,
-            second: Some(second),
-            size: bytes.len(),
-        },
-        bytes,
-    }
+    Sample { code: Decoded { inst, second: Some(second), size: bytes.len() }, bytes }
 }
 
 /// `count` legal instructions of each operation that the target has, and each possible pair.
@@ -274,11 +239,7 @@ pub fn samples(target: Target, count: usize) -> Vec<Sample> {
     for &op in Op::ALL.iter().filter(|&&op| target.supports(op)) {
         samples.extend((0..count).map(|_| single(random, target, op)));
     }
-    let halves = |half| {
-        Op::ALL
-            .iter()
-            .filter(move |&&op| target.capabilities(op).contains(half))
-    };
+    let halves = |half| Op::ALL.iter().filter(move |&&op| target.capabilities(op).contains(half));
     for &x in halves(Capabilities::DUAL_X) {
         samples.extend(halves(Capabilities::DUAL_Y).map(|&y| pair(random, target, [x, y])));
     }

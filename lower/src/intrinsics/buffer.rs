@@ -27,10 +27,7 @@ fn apply_policy(op: &mut MachineOp, policy: u32, target: Target) {
     } else if target.has(Feature::CacheScopeBits) && !scalar {
         (Cache::SC0 | Cache::NT | Cache::SC1, Cache::SC0 | Cache::SC1)
     } else if target.has(Feature::CacheDlc) && loads {
-        (
-            Cache::GLC | Cache::SLC | Cache::DLC,
-            Cache::GLC | Cache::DLC,
-        )
+        (Cache::GLC | Cache::SLC | Cache::DLC, Cache::GLC | Cache::DLC)
     } else if scalar && target.has(Feature::Addr64) {
         (Cache::NONE, Cache::NONE)
     } else {
@@ -61,14 +58,7 @@ fn to_lds(t: &Translator, class: isa::Class, size: u32) -> Result<isa::Op, Strin
     ];
     ops.into_iter()
         .map(|(bytes, global, buffer)| {
-            (
-                bytes,
-                if class == isa::Class::Global {
-                    global
-                } else {
-                    buffer
-                },
-            )
+            (bytes, if class == isa::Class::Global { global } else { buffer })
         })
         .find(|&(bytes, op)| bytes == size && t.target.supports(op))
         .map(|(_, op)| op)
@@ -83,10 +73,7 @@ pub(super) fn global_to_lds(t: &mut Translator, call: Call) -> Lowered {
     op.mods.offset = call.immediate(t, 3) as i32;
     let most = *t.target.offset_range(isa::Class::Global).end();
     if op.mods.offset > most {
-        return Err(format!(
-            "`offset` must be at most {most} on {}",
-            t.target.processor()
-        ));
+        return Err(format!("`offset` must be at most {most} on {}", t.target.processor()));
     }
     apply_policy(&mut op, call.immediate(t, 4), t.target);
     let sources = [call.arg(t, 0), t.b.undef(Ty::B64), call.arg(t, 1)];
@@ -104,11 +91,8 @@ pub(super) fn scalar_load(t: &mut Translator, call: Call) -> Lowered {
 /// wrapping, so the rest must be known not to be negative.
 fn split_offset(t: &Translator, offset: Value) -> (Option<Value>, i32) {
     let most = *t.target.offset_range(isa::Class::Buffer).end() as u64;
-    let small = |value| {
-        t.b.constant(value)
-            .filter(|&bytes| bytes <= most)
-            .map(|bytes| bytes as i32)
-    };
+    let small =
+        |value| t.b.constant(value).filter(|&bytes| bytes <= most).map(|bytes| bytes as i32);
     let node = t.b.func[offset];
     match node.op {
         Op::Const => small(offset).map(|bytes| (None, bytes)),
@@ -148,25 +132,15 @@ pub(super) fn access(t: &mut Translator, call: Call) -> Lowered {
     }
 
     let slots = op.op.info().sources();
-    let data: Sources = ["value", "expected"]
-        .into_iter()
-        .filter_map(|name| value(t, name))
-        .collect();
+    let data: Sources =
+        ["value", "expected"].into_iter().filter_map(|name| value(t, name)).collect();
     let mut sources = Sources::new();
     if !data.is_empty() {
         let data = t.b.pack(&data);
         sources.push(resize(t, data, Ty::of_dwords(slots[0].dwords(t.target))));
     }
-    sources.push(if address.is_empty() {
-        t.b.undef(Ty::B32)
-    } else {
-        t.b.pack(&address)
-    });
-    sources.extend(
-        ["resource", "soffset", "lds"]
-            .into_iter()
-            .filter_map(|name| value(t, name)),
-    );
+    sources.push(if address.is_empty() { t.b.undef(Ty::B32) } else { t.b.pack(&address) });
+    sources.extend(["resource", "soffset", "lds"].into_iter().filter_map(|name| value(t, name)));
     if let Some(tied) = slots.get(sources.len()) {
         let zero = t.b.const32(0);
         sources.push(resize(t, zero, Ty::of_dwords(tied.dwords(t.target))));

@@ -106,9 +106,5 @@ impl Operation {
 }
 
 fn float_format(b: &Builder, x: Value) -> Format {
-    if b.ty(x) == Ty::B64 {
-        Format::F64
-    } else {
-        Format::F32
-    }
+    if b.ty(x) == Ty::B64 { Format::F64 } else { Format::F32 }
 }

@@ -29,20 +29,9 @@ pub(super) fn bare_barrier(t: &mut Translator, _: Call) -> Lowered {
 pub(super) fn ordering(t: &mut Translator, call: Call) -> (Order, Scope) {
     let [order, scope] = [2, 1].map(|back| call.immediate(t, call.args.len() - back) as usize);
     (
-        [
-            Order::Relaxed,
-            Order::Acquire,
-            Order::Release,
-            Order::AcquireRelease,
-            Order::Sequential,
-        ][order],
-        [
-            Scope::Workitem,
-            Scope::Wave,
-            Scope::Workgroup,
-            Scope::Device,
-            Scope::System,
-        ][scope],
+        [Order::Relaxed, Order::Acquire, Order::Release, Order::AcquireRelease, Order::Sequential]
+            [order],
+        [Scope::Workitem, Scope::Wave, Scope::Workgroup, Scope::Device, Scope::System][scope],
     )
 }
 
@@ -68,13 +57,7 @@ pub(super) fn ignored_hint(_: &mut Translator, _: Call) -> Lowered {
 pub(super) fn split_barrier(t: &mut Translator, call: Call) -> Lowered {
     let mut op = call.machine_op(call.op());
     let is_wait = op.op.info().sources().is_empty();
-    if call.immediate(t, 0)
-        != if is_wait {
-            WORKGROUP_BARRIER >> 16
-        } else {
-            WORKGROUP_BARRIER
-        }
-    {
+    if call.immediate(t, 0) != if is_wait { WORKGROUP_BARRIER >> 16 } else { WORKGROUP_BARRIER } {
         return Err("the barrier must be -1, which is the workgroup's".into());
     }
     if is_wait {

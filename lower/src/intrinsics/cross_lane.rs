@@ -28,24 +28,11 @@ fn first_lane(t: &mut Translator, mask: Value) -> Value {
 
 /// An instruction that reads other lanes.
 pub(super) fn exchange(op: isa::Op, form: Form, mods: Mods) -> MachineOp {
-    MachineOp {
-        op,
-        form,
-        mods,
-        effect: Effect::Convergent,
-        variation: Variation::Divergent,
-    }
+    MachineOp { op, form, mods, effect: Effect::Convergent, variation: Variation::Divergent }
 }
 
 pub(super) fn with_dpp(op: isa::Op, dpp: Dpp) -> MachineOp {
-    exchange(
-        op,
-        Form::Dpp,
-        Mods {
-            control: dpp.pack(),
-            ..Mods::default()
-        },
-    )
+    exchange(op, Form::Dpp, Mods { control: dpp.pack(), ..Mods::default() })
 }
 
 /// Builds a value as wide as `value`, from each of its dwords and that dword's index.
@@ -71,9 +58,7 @@ pub(super) fn read_within_half(t: &mut Translator, value: Value, lane: Value) ->
     }
     let address = t.b.shl_imm(lane, 2);
     let pull = exchange(isa::Op::ds_bpermute_b32, Form::default(), Mods::default());
-    by_dwords(t, value, |t, dword, _| {
-        t.b.machine(pull, Ty::B32, &[address, dword])
-    })
+    by_dwords(t, value, |t, dword, _| t.b.machine(pull, Ty::B32, &[address, dword]))
 }
 
 /// `value` in lane `lane` for the lanes of `pending`, which is not empty, and `result` for the
@@ -88,10 +73,7 @@ fn read_one_by_one(
     t.repeat(&[pending, result], |t, state| {
         let reader = first_lane(t, state[0]);
         let source = t.b.read_lane(lane, reader);
-        let (served, fetched) = (
-            t.b.icmp(IntCond::Eq, lane, source),
-            t.b.read_lane(value, source),
-        );
+        let (served, fetched) = (t.b.icmp(IntCond::Eq, lane, source), t.b.read_lane(value, source));
         let done = lanes_where(t, served);
         let others = t.b.not(done);
         let pending = t.b.and(state[0], others);
@@ -142,9 +124,7 @@ pub(super) fn shuffle(t: &mut Translator, call: Call) -> Lowered {
 pub(super) fn ballot(t: &mut Translator, call: Call) -> Lowered {
     let condition = t.condition(call.args[0]);
     let mask = lanes_where(t, condition);
-    call.computes(t, |t| {
-        resize(t, mask, dwords_of(t.type_of(call.results[0])))
-    })
+    call.computes(t, |t| resize(t, mask, dwords_of(t.type_of(call.results[0]))))
 }
 
 pub(super) fn inverse_ballot(t: &mut Translator, call: Call) -> Lowered {
@@ -157,15 +137,9 @@ pub(super) fn inverse_ballot(t: &mut Translator, call: Call) -> Lowered {
 /// Whether the argument holds in every active lane, or else in any.
 pub(super) fn vote(t: &mut Translator, call: Call, unanimous: bool) -> Lowered {
     let condition = t.condition(call.args[0]);
-    let counted = if unanimous {
-        t.b.not(condition)
-    } else {
-        condition
-    };
+    let counted = if unanimous { t.b.not(condition) } else { condition };
     let mask = lanes_where(t, counted);
-    call.computes(t, |t| {
-        t.b.icmp_imm(if unanimous { IntCond::Eq } else { IntCond::Ne }, mask, 0)
-    })
+    call.computes(t, |t| t.b.icmp_imm(if unanimous { IntCond::Eq } else { IntCond::Ne }, mask, 0))
 }
 
 pub(super) fn read_first_lane(t: &mut Translator, call: Call) -> Lowered {
@@ -226,9 +200,7 @@ pub(super) fn dpp(t: &mut Translator, call: Call) -> Lowered {
     };
     let op = with_dpp(isa::Op::v_mov_b32, dpp);
     let register = Reg::vgpr(0, 1).into();
-    let sample = isa::Inst::new(op.op, &[register, register])
-        .with_form(op.form)
-        .with_mods(op.mods);
+    let sample = isa::Inst::new(op.op, &[register, register]).with_form(op.form).with_mods(op.mods);
     if sample.check(t.target).is_err() {
         let others = if t.target.has(Feature::DppBroadcast) {
             "the wave shifts and `row_bcast`"
@@ -240,29 +212,12 @@ pub(super) fn dpp(t: &mut Translator, call: Call) -> Lowered {
             t.target.processor()
         ));
     }
-    each_dword(
-        t,
-        call,
-        op,
-        data,
-        &[],
-        sample.merges_into_result(t.target).then_some(0),
-    )
+    each_dword(t, call, op, data, &[], sample.merges_into_result(t.target).then_some(0))
 }
 
 pub(super) fn dpp8(t: &mut Translator, call: Call) -> Lowered {
-    let mods = Mods {
-        control: call.immediate(t, 1),
-        ..Mods::default()
-    };
-    each_dword(
-        t,
-        call,
-        exchange(isa::Op::v_mov_b32, Form::Dpp8, mods),
-        0,
-        &[],
-        None,
-    )
+    let mods = Mods { control: call.immediate(t, 1), ..Mods::default() };
+    each_dword(t, call, exchange(isa::Op::v_mov_b32, Form::Dpp8, mods), 0, &[], None)
 }
 
 pub(super) fn permlane16(t: &mut Translator, call: Call) -> Lowered {

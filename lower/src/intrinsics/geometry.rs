@@ -8,12 +8,8 @@ use super::{Call, Lowered, scan};
 use crate::translate::Translator;
 
 /// What [`wave_id`] reads.
-pub(super) const WAVE_ID_INPUTS: &[Input] = &[
-    Input::ImplicitArgPtr,
-    Input::WorkitemIdX,
-    Input::WorkitemIdY,
-    Input::WorkitemIdZ,
-];
+pub(super) const WAVE_ID_INPUTS: &[Input] =
+    &[Input::ImplicitArgPtr, Input::WorkitemIdX, Input::WorkitemIdY, Input::WorkitemIdZ];
 
 /// The one input that the row reads.
 pub(super) fn input(t: &mut Translator, call: Call) -> Lowered {
@@ -22,11 +18,7 @@ pub(super) fn input(t: &mut Translator, call: Call) -> Lowered {
 
 pub(super) fn kernarg_pointer(t: &mut Translator, call: Call) -> Lowered {
     call.computes(t, |t| {
-        if t.b.func.kernel.is_some() {
-            t.b.input(Input::KernargPtr)
-        } else {
-            t.b.const64(0)
-        }
+        if t.b.func.kernel.is_some() { t.b.input(Input::KernargPtr) } else { t.b.const64(0) }
     })
 }
 
@@ -99,9 +91,7 @@ pub(super) fn alloca(t: &mut Translator, call: Call) -> Lowered {
     const MOST_ALIGN: u64 = 1 << 16;
     let align = u64::from(call.immediate(t, 1));
     if !align.is_power_of_two() || align > MOST_ALIGN {
-        return Err(format!(
-            "`align` is {align}, but must be a power of two up to {MOST_ALIGN}"
-        ));
+        return Err(format!("`align` is {align}, but must be a power of two up to {MOST_ALIGN}"));
     }
     let slack = align.saturating_sub(STACK_ALIGN);
     let mut size = call.arg(t, 0);

@@ -32,15 +32,10 @@ impl Call<'_> {
             _ if wanted => Ty::BOOL,
             _ => Ty::VOID,
         };
-        let first =
-            t.b.machine(op, type_made(0, !self.results.is_empty()), sources);
+        let first = t.b.machine(op, type_made(0, !self.results.is_empty()), sources);
         for (index, &result) in self.results.iter().enumerate() {
             let ty = type_made(index, true);
-            let mut value = if index == 0 {
-                first
-            } else {
-                t.b.result(first, index as u8, ty)
-            };
+            let mut value = if index == 0 { first } else { t.b.result(first, index as u8, ty) };
             if ty != Ty::BOOL {
                 value = resize(t, value, dwords_of(t.type_of(result)));
             }
@@ -66,12 +61,7 @@ pub(super) fn lower_with(
     for (index, operand) in signature::params(call.row).enumerate() {
         let arg = call.args[index];
         if operand.is_immediate {
-            modify(
-                &mut op.mods,
-                operand.name,
-                call.immediate(t, index),
-                sources.len(),
-            );
+            modify(&mut op.mods, operand.name, call.immediate(t, index), sources.len());
         } else if matches!(operand.name, "old" | "m0") {
             last = Some(t.get(arg));
         } else if slots.get(sources.len()).is_none() {
@@ -83,11 +73,7 @@ pub(super) fn lower_with(
             sources.push(resize(t, value, width));
         }
     }
-    for absent in slots
-        .iter()
-        .skip(sources.len())
-        .filter(|slot| slot.role != isa::Role::Tied)
-    {
+    for absent in slots.iter().skip(sources.len()).filter(|slot| slot.role != isa::Role::Tied) {
         sources.push(t.b.undef(Ty::of_dwords(absent.dwords(t.target))));
     }
     sources.extend(last);
@@ -105,27 +91,9 @@ fn modify(mods: &mut Mods, name: &str, value: u32, source: usize) {
         "bound_ctrl" => mods.op_sel |= small << 1,
         "result_byte" | "high_half" => mods.op_sel |= small << 2,
         "result_high" => mods.op_sel |= small * Mods::RESULT_HIGH,
-        "cbsz" | "a_is_bf8" => {
-            mods.control = Matrix {
-                cbsz: small,
-                ..matrix
-            }
-            .pack()
-        }
-        "abid" => {
-            mods.control = Matrix {
-                abid: small,
-                ..matrix
-            }
-            .pack()
-        }
-        "blgp" | "b_is_bf8" => {
-            mods.control = Matrix {
-                blgp: small,
-                ..matrix
-            }
-            .pack()
-        }
+        "cbsz" | "a_is_bf8" => mods.control = Matrix { cbsz: small, ..matrix }.pack(),
+        "abid" => mods.control = Matrix { abid: small, ..matrix }.pack(),
+        "blgp" | "b_is_bf8" => mods.control = Matrix { blgp: small, ..matrix }.pack(),
         "table" => mods.control = value,
         "volatile" | "no_scale" => {}
         _ => mods.offset = value as i32,
@@ -141,27 +109,15 @@ pub(super) fn signed_dot(t: &mut Translator, call: Call) -> Lowered {
 /// own way to select one, and a shift is the same everywhere.
 pub(super) fn from_part(t: &mut Translator, call: Call, part_bits: u32) -> Lowered {
     let (packed, part) = (call.arg(t, 0), call.immediate(t, 1));
-    let source = if part == 0 {
-        packed
-    } else {
-        t.b.ushr_imm(packed, part * part_bits)
-    };
+    let source = if part == 0 { packed } else { t.b.ushr_imm(packed, part * part_bits) };
     call.emit(t, call.machine_op(call.op()), &[source])
 }
 
 /// `v_div_scale`, whose first source repeats the one to scale.
 pub(super) fn div_scale(t: &mut Translator, call: Call) -> Lowered {
     let (numerator, denominator) = (call.arg(t, 0), call.arg(t, 1));
-    let scaled = if call.immediate(t, 2) != 0 {
-        numerator
-    } else {
-        denominator
-    };
-    call.emit(
-        t,
-        call.machine_op(call.op()),
-        &[scaled, denominator, numerator],
-    )
+    let scaled = if call.immediate(t, 2) != 0 { numerator } else { denominator };
+    call.emit(t, call.machine_op(call.op()), &[scaled, denominator, numerator])
 }
 
 /// A WMMA with a 16-bit accumulator. Where each element has a register to itself, `high_half` says

@@ -41,9 +41,7 @@ pub fn intrinsic_reference() -> String {
 pub(super) fn explain_refusal(name: &str, given: &ir::Signature, target: Target) -> String {
     let rows: Vec<_> = table::rows().filter(|row| row.name == name).collect();
     if rows.is_empty() {
-        let closest = intrinsic_names()
-            .into_iter()
-            .min_by_key(|known| edit_distance(name, known));
+        let closest = intrinsic_names().into_iter().min_by_key(|known| edit_distance(name, known));
         return format!(
             "there is no intrinsic `%{name}`; the closest is `%{}`",
             closest.unwrap_or_default()
@@ -58,10 +56,7 @@ pub(super) fn explain_refusal(name: &str, given: &ir::Signature, target: Target)
             })
         })
         .collect();
-    let offered: Vec<_> = rows
-        .iter()
-        .filter_map(|row| describe(row, target))
-        .collect();
+    let offered: Vec<_> = rows.iter().filter_map(|row| describe(row, target)).collect();
     let here = describe_targets(&[target]);
     if offered.is_empty() {
         let having: Vec<_> = all_targets()
@@ -73,16 +68,10 @@ pub(super) fn explain_refusal(name: &str, given: &ir::Signature, target: Target)
             describe_targets(&having)
         );
     }
-    let mut text = format!(
-        "`%{name}` cannot be {spelled} on {here}, where it is {}",
-        offered.join(" or ")
-    );
+    let mut text =
+        format!("`%{name}` cannot be {spelled} on {here}, where it is {}", offered.join(" or "));
     if !accepting.is_empty() {
-        let _ = write!(
-            text,
-            "; that signature needs {}",
-            describe_targets(&accepting)
-        );
+        let _ = write!(text, "; that signature needs {}", describe_targets(&accepting));
     }
     text
 }
@@ -103,13 +92,9 @@ fn edit_distance(from: &str, to: &str) -> usize {
 
 /// Every processor that is a real chip, in each of its wave sizes.
 fn all_targets() -> impl Iterator<Item = Target> {
-    let chips = Processor::ALL
-        .iter()
-        .filter(|processor| !processor.is_generic());
+    let chips = Processor::ALL.iter().filter(|processor| !processor.is_generic());
     chips.flat_map(|&chip| {
-        [32, 64]
-            .into_iter()
-            .filter_map(move |lanes| Target::new(chip).with_wave_size(lanes).ok())
+        [32, 64].into_iter().filter_map(move |lanes| Target::new(chip).with_wave_size(lanes).ok())
     })
 }
 
@@ -128,15 +113,9 @@ fn describe_targets(targets: &[Target]) -> String {
             [first, .., last] => Some(format!("{first} to {last}")),
         })
         .collect();
-    let names = if runs.is_empty() {
-        targets[0].processor().to_string()
-    } else {
-        runs.join(", ")
-    };
+    let names = if runs.is_empty() { targets[0].processor().to_string() } else { runs.join(", ") };
     let lanes = targets[0].wave_size();
-    let has_choice = targets
-        .iter()
-        .any(|target| target.with_wave_size(96 - lanes).is_ok());
+    let has_choice = targets.iter().any(|target| target.with_wave_size(96 - lanes).is_ok());
     if has_choice && targets.iter().all(|target| target.wave_size() == lanes) {
         format!("{names} in wave{lanes}")
     } else {
@@ -173,15 +152,9 @@ fn describe(row: &'static Row, target: Target) -> Option<String> {
                 Shape::Address => "A".into(),
             };
             let constant = if operand.is_immediate { "const " } else { "" };
-            if operand.name.is_empty() {
-                ty
-            } else {
-                format!("{}: {constant}{ty}", operand.name)
-            }
+            if operand.name.is_empty() { ty } else { format!("{}: {constant}{ty}", operand.name) }
         };
-        signature::shapes(row, results, target)
-            .map(spell)
-            .collect::<Vec<_>>()
+        signature::shapes(row, results, target).map(spell).collect::<Vec<_>>()
     });
     let signature = spell(&params, &results);
     let has = |ty: Type| row.is_on(target, ty);
@@ -196,12 +169,9 @@ fn describe(row: &'static Row, target: Target) -> Option<String> {
         Types::Floats => "`f16`, `f32`, `f64` or a vector of them".into(),
         Types::Integers => "an integer of up to 64 bits, or a vector of them".into(),
         Types::Sized(least, most) => {
-            let widths = (3..=10)
-                .map(|log| 1 << log)
-                .filter(|bits| (least..=most).contains(bits));
-            let widths: Vec<u32> = widths
-                .filter(|bits| types::I8.by(bits / 8).is_some_and(has))
-                .collect();
+            let widths = (3..=10).map(|log| 1 << log).filter(|bits| (least..=most).contains(bits));
+            let widths: Vec<u32> =
+                widths.filter(|bits| types::I8.by(bits / 8).is_some_and(has)).collect();
             format!("any type of {} to {} bits", widths.first()?, widths.last()?)
         }
     };

@@ -47,12 +47,7 @@ pub(crate) fn resolve(
 ) -> Result<Intrinsic, String> {
     table::rows()
         .filter(|row| row.name == name)
-        .filter_map(|row| {
-            Some(Intrinsic {
-                row,
-                ty: signature::unify(row, signature, target)?,
-            })
-        })
+        .filter_map(|row| Some(Intrinsic { row, ty: signature::unify(row, signature, target)? }))
         .find(|intrinsic| intrinsic.row.is_on(target, intrinsic.ty))
         .ok_or_else(|| manual::explain_refusal(name, signature, target))
 }
@@ -85,12 +80,7 @@ struct Call<'a> {
 /// Translates the call `inst`.
 pub(crate) fn translate(t: &mut Translator, intrinsic: Intrinsic, inst: ir::Inst) -> Lowered {
     let Intrinsic { row, ty } = intrinsic;
-    let call = Call {
-        row,
-        ty,
-        args: t.args(inst),
-        results: t.results(inst),
-    };
+    let call = Call { row, ty, args: t.args(inst), results: t.results(inst) };
     signature::check_immediates(t, call)
         .and_then(|()| (row.lower)(t, call))
         .map_err(|cause| format!("`%{}`: {cause}", row.name))
@@ -105,8 +95,7 @@ impl Call<'_> {
     /// An argument that the signature marks as constant, which has been checked.
     fn immediate(self, t: &mut Translator, index: usize) -> u32 {
         let bits = t.type_of(self.args[index]).bits();
-        t.constant(self.args[index])
-            .map_or(0, |value| value as u32 & u32::MAX >> (32 - bits))
+        t.constant(self.args[index]).map_or(0, |value| value as u32 & u32::MAX >> (32 - bits))
     }
 
     /// The row's instruction.

@@ -16,12 +16,7 @@ fn by_pieces(
 ) -> Lowered {
     let args: SmallVec<[Parts; 2]> = call.args.iter().map(|&arg| t.parts(arg, bits)).collect();
     let pieces: Parts = (0..args[0].len())
-        .map(|index| {
-            compute(
-                &mut t.b,
-                &args.iter().map(|parts| parts[index]).collect::<Parts>(),
-            )
-        })
+        .map(|index| compute(&mut t.b, &args.iter().map(|parts| parts[index]).collect::<Parts>()))
         .collect();
     t.set_parts(call.results[0], bits, &pieces);
     Ok(())
@@ -37,14 +32,9 @@ pub(super) fn function(t: &mut Translator, call: Call, function: math::Function)
 pub(super) fn float(t: &mut Translator, call: Call, op: Op) -> Lowered {
     let packed =
         call.ty.is_vector() && call.ty.lane_bits() == 16 && t.target.has(Feature::PackedMath);
-    let (bits, format) = if packed {
-        (32, Format::F16x2)
-    } else {
-        (call.ty.lane_bits(), format_of(call.ty))
-    };
-    by_pieces(t, call, bits, |b, args| {
-        expand::arithmetic(b, op, format, args)
-    })
+    let (bits, format) =
+        if packed { (32, Format::F16x2) } else { (call.ty.lane_bits(), format_of(call.ty)) };
+    by_pieces(t, call, bits, |b, args| expand::arithmetic(b, op, format, args))
 }
 
 pub(super) fn divide(t: &mut Translator, call: Call, op: Op) -> Lowered {
@@ -61,10 +51,8 @@ pub(super) fn divide(t: &mut Translator, call: Call, op: Op) -> Lowered {
 
 pub(super) fn ldexp(t: &mut Translator, call: Call) -> Lowered {
     let (lanes, exponent) = (t.lanes(call.args[0]), call.arg(t, 1));
-    let scaled: Parts = lanes
-        .iter()
-        .map(|&x| expand::ldexp(&mut t.b, format_of(call.ty), x, exponent))
-        .collect();
+    let scaled: Parts =
+        lanes.iter().map(|&x| expand::ldexp(&mut t.b, format_of(call.ty), x, exponent)).collect();
     t.set_lanes(call.results[0], &scaled);
     Ok(())
 }
@@ -78,9 +66,7 @@ pub(super) fn frexp(t: &mut Translator, call: Call) -> Lowered {
 
 pub(super) fn is_class(t: &mut Translator, call: Call) -> Lowered {
     let (x, mask) = (call.arg(t, 0), call.arg(t, 1));
-    call.computes(t, |t| {
-        expand::is_class(&mut t.b, format_of(call.ty), x, mask)
-    })
+    call.computes(t, |t| expand::is_class(&mut t.b, format_of(call.ty), x, mask))
 }
 
 pub(super) fn f32_to_bf16(t: &mut Translator, call: Call) -> Lowered {

@@ -116,17 +116,11 @@ impl Row {
     }
 
     pub const fn with(self, feature: Feature) -> Self {
-        Self {
-            feature: Some((feature, true)),
-            ..self
-        }
+        Self { feature: Some((feature, true)), ..self }
     }
 
     pub const fn without(self, feature: Feature) -> Self {
-        Self {
-            feature: Some((feature, false)),
-            ..self
-        }
+        Self { feature: Some((feature, false)), ..self }
     }
 
     pub const fn reading(self, inputs: &'static [Input]) -> Self {
@@ -134,24 +128,15 @@ impl Row {
     }
 
     pub const fn pointing_to(self, space: Space) -> Self {
-        Self {
-            points_to: Some((space, false)),
-            ..self
-        }
+        Self { points_to: Some((space, false)), ..self }
     }
 
     pub const fn pointing_to_constants(self) -> Self {
-        Self {
-            points_to: Some((Space::Global, true)),
-            ..self
-        }
+        Self { points_to: Some((Space::Global, true)), ..self }
     }
 
     pub const fn with_scratch_lds(self, scratch_lds_bytes: u32) -> Self {
-        Self {
-            scratch_lds_bytes,
-            ..self
-        }
+        Self { scratch_lds_bytes, ..self }
     }
 
     /// The instruction when `T` is `ty`.
@@ -161,15 +146,12 @@ impl Row {
             Types::Sized(least, _) if self.ops.len() > 1 => least,
             _ => return self.ops.first().copied(),
         };
-        self.ops
-            .get((ty.bits() / narrowest).ilog2() as usize)
-            .copied()
+        self.ops.get((ty.bits() / narrowest).ilog2() as usize).copied()
     }
 
     /// Whether the target has it when `T` is `ty`.
     pub fn is_on(&self, target: Target, ty: Type) -> bool {
-        self.feature
-            .is_none_or(|(feature, wanted)| target.has(feature) == wanted)
+        self.feature.is_none_or(|(feature, wanted)| target.has(feature) == wanted)
             && self.op(ty).is_none_or(|op| has_with_result(target, op))
     }
 }

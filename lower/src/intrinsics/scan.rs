@@ -37,9 +37,7 @@ pub(super) fn wave(t: &mut Translator, call: Call, op: Operation, extent: Extent
 }
 
 pub(super) fn workgroup(t: &mut Translator, call: Call, op: Operation, extent: Extent) -> Lowered {
-    widened(t, call, op, |t, value| {
-        across_workgroup(t, op, extent, value)
-    })
+    widened(t, call, op, |t, value| across_workgroup(t, op, extent, value))
 }
 
 /// Runs `combine` on the first argument as 32 or 64 bits. Halves are rounded once, at the end.
@@ -49,19 +47,13 @@ fn widened(
     op: Operation,
     combine: impl FnOnce(&mut Translator, Value) -> Value,
 ) -> Lowered {
-    let format = if op.is_float() && call.ty.bits() == 16 {
-        Format::F16
-    } else {
-        Format::F32
-    };
+    let format = if op.is_float() && call.ty.bits() == 16 { Format::F16 } else { Format::F32 };
     let value = call.arg(t, 0);
     let value = expand::convert(&mut t.b, Format::F32, format, value);
     let value = op.extend(&mut t.b, value, call.ty.bits());
     let value = op.quieten(&mut t.b, value);
     let result = combine(t, value);
-    call.computes(t, |t| {
-        expand::convert(&mut t.b, format, Format::F32, result)
-    })
+    call.computes(t, |t| expand::convert(&mut t.b, format, Format::F32, result))
 }
 
 /// Combines values of 32 or 64 bits over the active lanes.
@@ -75,17 +67,9 @@ pub(super) fn across_wave(
     let full = t.b.icmp_imm(IntCond::Eq, active, u64::MAX);
     let of_some = |t: &mut Translator| {
         let scanned = scan_some_lanes(t, op, value, active);
-        smallvec![if extent == Extent::Scan {
-            scanned
-        } else {
-            in_last_lane(t, scanned, active)
-        }]
+        smallvec![if extent == Extent::Scan { scanned } else { in_last_lane(t, scanned, active) }]
     };
-    t.if_else(
-        full,
-        |t| smallvec![across_all_lanes(t, op, extent, value)],
-        of_some,
-    )[0]
+    t.if_else(full, |t| smallvec![across_all_lanes(t, op, extent, value)], of_some)[0]
 }
 
 /// `value` in the last lane of `lanes`.
@@ -108,8 +92,7 @@ fn in_lane(t: &mut Translator, value: Value, lane: u32) -> Value {
 /// Holds in the lanes whose numbers pass the test.
 fn lanes_with(t: &mut Translator, test: impl Fn(u32) -> bool) -> Value {
     let bits = (0..t.target.wave_size()).fold(0, |bits, lane| bits | u64::from(test(lane)) << lane);
-    let mask =
-        t.b.const_of(Ty::of_dwords(t.target.lane_mask_dwords()), bits);
+    let mask = t.b.const_of(Ty::of_dwords(t.target.lane_mask_dwords()), bits);
     t.b.inverse_ballot(mask)
 }
 
@@ -143,18 +126,10 @@ fn across_all_lanes(t: &mut Translator, op: Operation, extent: Extent, mut value
         dpp_instruction(t, op, value).filter(|_| t.target.has(Feature::DppBroadcast))
     {
         for (pattern, row_mask) in [(Dpp::ROW_BCAST15, 0b1010), (Dpp::ROW_BCAST31, 0b1100)] {
-            let dpp = Dpp {
-                row_mask,
-                ..Dpp::new(pattern)
-            };
-            value =
-                t.b.machine(with_dpp(instruction, dpp), Ty::B32, &[value; 3]);
+            let dpp = Dpp { row_mask, ..Dpp::new(pattern) };
+            value = t.b.machine(with_dpp(instruction, dpp), Ty::B32, &[value; 3]);
         }
-        return if extent == Extent::Scan {
-            value
-        } else {
-            in_lane(t, value, 63)
-        };
+        return if extent == Extent::Scan { value } else { in_lane(t, value, 63) };
     }
     let total_of_half = |t: &mut Translator, first: u32| {
         let rows = [15, 31].map(|lane| in_lane(t, value, first + lane));
@@ -186,17 +161,11 @@ fn dpp_level(t: &mut Translator, op: Operation, extent: Extent, value: Value, le
     let scans = extent == Extent::Scan;
     let pattern = match extent {
         Extent::Scan => Dpp::ROW_SHR + (1 << level),
-        Extent::Reduce => [
-            SWAP_NEIGHBOURS,
-            SWAP_PAIRS,
-            Dpp::ROW_HALF_MIRROR,
-            Dpp::ROW_MIRROR,
-        ][level as usize],
+        Extent::Reduce => {
+            [SWAP_NEIGHBOURS, SWAP_PAIRS, Dpp::ROW_HALF_MIRROR, Dpp::ROW_MIRROR][level as usize]
+        }
     };
-    let dpp = Dpp {
-        bound_ctrl: true,
-        ..Dpp::new(pattern)
-    };
+    let dpp = Dpp { bound_ctrl: true, ..Dpp::new(pattern) };
     let instruction = dpp_instruction(t, op, value);
     // A lane that has nothing to read gets zero, or else is not written.
     let zero_is_harmless = !scans || op.identity(Ty::B32) == 0;
@@ -204,11 +173,9 @@ fn dpp_level(t: &mut Translator, op: Operation, extent: Extent, value: Value, le
         Some(instruction) if zero_is_harmless => {
             t.b.machine(with_dpp(instruction, dpp), Ty::B32, &[value; 2])
         }
-        Some(instruction) => t.b.machine(
-            with_dpp(instruction, Dpp::new(pattern)),
-            Ty::B32,
-            &[value; 3],
-        ),
+        Some(instruction) => {
+            t.b.machine(with_dpp(instruction, Dpp::new(pattern)), Ty::B32, &[value; 3])
+        }
         None => {
             let other = by_dwords(t, value, |t, dword, _| {
                 t.b.machine(with_dpp(isa::Op::v_mov_b32, dpp), Ty::B32, &[dword])
@@ -249,9 +216,7 @@ fn swizzle_level(t: &mut Translator, op: Operation, value: Value, level: u32) ->
         Form::default(),
         Mods::offset(block | last_of_lower_half << 5),
     );
-    let lower = by_dwords(t, value, |t, dword, _| {
-        t.b.machine(swizzle, Ty::B32, &[dword])
-    });
+    let lower = by_dwords(t, value, |t, dword, _| t.b.machine(swizzle, Ty::B32, &[dword]));
     let upper = upper_halves(t, level);
     take_in(t, op, upper, lower, value)
 }
@@ -280,10 +245,8 @@ fn scan_some_lanes(t: &mut Translator, op: Operation, value: Value, active: Valu
         let above = t.b.clz(nonzero);
         let last = t.b.xor_imm(above, 31);
         let source = t.b.or(start, last);
-        let (earlier, any) = (
-            read_within_half(t, value, source),
-            t.b.icmp_imm(IntCond::Ne, sources, 0),
-        );
+        let (earlier, any) =
+            (read_within_half(t, value, source), t.b.icmp_imm(IntCond::Ne, sources, 0));
         (
             t.b.icmp_imm(IntCond::Ult, twice, 32),
             smallvec![twice, take_in(t, op, any, earlier, value)],
@@ -291,10 +254,8 @@ fn scan_some_lanes(t: &mut Translator, op: Operation, value: Value, active: Valu
     })[1];
     upper.map_or(value, |upper| {
         let nonzero = t.b.or(lower_half, one);
-        let (earlier, any) = (
-            in_last_lane(t, value, nonzero),
-            t.b.icmp_imm(IntCond::Ne, lower_half, 0),
-        );
+        let (earlier, any) =
+            (in_last_lane(t, value, nonzero), t.b.icmp_imm(IntCond::Ne, lower_half, 0));
         let condition = t.b.and(upper, any);
         take_in(t, op, condition, earlier, value)
     })
@@ -309,18 +270,11 @@ fn across_workgroup(t: &mut Translator, op: Operation, extent: Extent, value: Va
         return own;
     }
     let (ty, active) = (t.b.ty(value), active_lanes(t));
-    let total = if extent == Extent::Scan {
-        in_last_lane(t, own, active)
-    } else {
-        own
-    };
+    let total = if extent == Extent::Scan { in_last_lane(t, own, active) } else { own };
     let scratch = t.scratch_lds();
     let (base, zero, one) = (t.b.const32(scratch), t.b.const32(0), t.b.const32(1));
-    let mask = Access {
-        order: Order::Relaxed,
-        scope: Scope::Workgroup,
-        ..Access::new(Space::Lds, 4, 2)
-    };
+    let mask =
+        Access { order: Order::Relaxed, scope: Scope::Workgroup, ..Access::new(Space::Lds, 4, 2) };
     let slot = Access {
         offset: (scratch + SLOT_BYTES) as i32,
         ..Access::new(Space::Lds, 4 * ty.dwords(), 2)
@@ -360,11 +314,7 @@ fn across_workgroup(t: &mut Translator, op: Operation, extent: Extent, value: Va
                 smallvec![rest, op.apply(&mut t.b, state[1], total)],
             )
         });
-        smallvec![if extent == Extent::Scan {
-            op.apply(&mut t.b, state[1], own)
-        } else {
-            state[1]
-        }]
+        smallvec![if extent == Extent::Scan { op.apply(&mut t.b, state[1], own) } else { state[1] }]
     };
     let any = t.b.icmp_imm(IntCond::Ne, wanted, 0);
     let result = t.if_else(any, sum_up, |_| smallvec![own])[0];

@@ -59,29 +59,18 @@ pub(super) enum Shape {
 }
 
 fn operands(text: &'static str) -> impl Iterator<Item = Operand> {
-    text.split_ascii_whitespace()
-        .map(|word| match word.strip_prefix('#') {
-            Some(name) => Operand {
-                name,
-                is_immediate: true,
-                spelling: "",
-            },
-            None => {
-                let (name, spelling) = word.split_once(':').unwrap_or(("", word));
-                Operand {
-                    name,
-                    is_immediate: false,
-                    spelling,
-                }
-            }
-        })
+    text.split_ascii_whitespace().map(|word| match word.strip_prefix('#') {
+        Some(name) => Operand { name, is_immediate: true, spelling: "" },
+        None => {
+            let (name, spelling) = word.split_once(':').unwrap_or(("", word));
+            Operand { name, is_immediate: false, spelling }
+        }
+    })
 }
 
 fn sides(row: &Row) -> (&'static str, &'static str) {
     let arrow = row.signature.bytes().position(|byte| byte == b'-');
-    arrow.map_or((row.signature, ""), |at| {
-        (&row.signature[..at], &row.signature[at + 2..])
-    })
+    arrow.map_or((row.signature, ""), |at| (&row.signature[..at], &row.signature[at + 2..]))
 }
 
 pub(super) fn params(row: &Row) -> impl Iterator<Item = Operand> + use<> {
@@ -116,16 +105,10 @@ pub(super) fn shapes(
             "A" => return (operand, Shape::Address),
             "" => return (operand, Shape::Exactly(immediate(operand.name).0)),
             _ if spelling.ends_with("[]") => {
-                let (lane, info) = (
-                    lane_type(&spelling[..spelling.len() - 2]),
-                    row.ops[0].info(),
-                );
+                let (lane, info) = (lane_type(&spelling[..spelling.len() - 2]), row.ops[0].info());
                 let is_result = results || operand.name == "old";
-                let filled = if is_result {
-                    &info.results()[0]
-                } else {
-                    &info.sources()[next_source]
-                };
+                let filled =
+                    if is_result { &info.results()[0] } else { &info.sources()[next_source] };
                 next_source += usize::from(!is_result);
                 (lane, u32::from(filled.dwords(target)) * 32 / lane.bits())
             }
@@ -134,10 +117,7 @@ pub(super) fn shapes(
                 (lane_type(lane), lanes.parse().expect("a lane count"))
             }
         };
-        (
-            operand,
-            Shape::Exactly(lane.by(lanes).expect("a vector type")),
-        )
+        (operand, Shape::Exactly(lane.by(lanes).expect("a vector type")))
     })
 }
 
@@ -147,9 +127,8 @@ pub(super) fn unify(row: &'static Row, signature: &ir::Signature, target: Target
     for (results, given) in [(false, &signature.params), (true, &signature.returns)] {
         let mut given = given.iter();
         for (_, shape) in shapes(row, results, target) {
-            let param = given
-                .next()
-                .filter(|param| param.purpose == ir::ArgumentPurpose::Normal)?;
+            let param =
+                given.next().filter(|param| param.purpose == ir::ArgumentPurpose::Normal)?;
             let ty = param.value_type;
             let fits = match shape {
                 Shape::Exactly(wanted) => ty == wanted,
@@ -165,9 +144,7 @@ pub(super) fn unify(row: &'static Row, signature: &ir::Signature, target: Target
 
 /// Checks that each immediate of the call is a constant in its range.
 pub(super) fn check_immediates(t: &mut Translator, call: Call) -> Lowered {
-    for (index, operand) in params(call.row)
-        .enumerate()
-        .filter(|(_, operand)| operand.is_immediate)
+    for (index, operand) in params(call.row).enumerate().filter(|(_, operand)| operand.is_immediate)
     {
         let (name, (ty, most)) = (operand.name, immediate(operand.name));
         if t.constant(call.args[index]).is_none() {

@@ -83,10 +83,7 @@ impl<'p> Analysis<'p> {
     ) -> Result<Self, Error> {
         let (bodies, imports) = reachable_bodies(program, target, options)?;
         let mut places = SecondaryMap::with_capacity(program.items.len());
-        bodies
-            .iter()
-            .zip(0..)
-            .for_each(|(body, place)| places[body.symbol] = Some(place));
+        bodies.iter().zip(0..).for_each(|(body, place)| places[body.symbol] = Some(place));
         let exported = options.export_device_functions && bodies.iter().any(|body| !body.is_kernel);
         let graph = CallGraph::new(program, &bodies, exported);
         let lds = lds::Layout::new(program, target, &bodies, &graph)?;
@@ -98,9 +95,7 @@ impl<'p> Analysis<'p> {
                 return None;
             };
             let kernel = program.function(symbol)?.attributes.kernel.as_ref();
-            kernel
-                .map(Settings::of)
-                .or(exported.then(Settings::default))
+            kernel.map(Settings::of).or(exported.then(Settings::default))
         };
         let settings = graph.inherit(promised, Settings::common);
         let tail_signatures = bodies
@@ -187,24 +182,10 @@ impl<'p> Analysis<'p> {
             },
         );
         let total = |symbol: Symbol| {
-            let alone @ Usage {
-                sgpr_spills,
-                vgpr_spills,
-                makes_calls,
-                ..
-            } = own(symbol);
+            let alone @ Usage { sgpr_spills, vgpr_spills, makes_calls, .. } = own(symbol);
             // The optimiser may have removed every call that the CLIF has.
-            let total = if makes_calls {
-                totals[self.graph.place(symbol.as_u32())]
-            } else {
-                alone
-            };
-            Usage {
-                sgpr_spills,
-                vgpr_spills,
-                makes_calls,
-                ..total
-            }
+            let total = if makes_calls { totals[self.graph.place(symbol.as_u32())] } else { alone };
+            Usage { sgpr_spills, vgpr_spills, makes_calls, ..total }
         };
         self.functions().map(total).collect()
     }
@@ -368,10 +349,7 @@ impl<'p> Analysis<'p> {
 
 fn dwords_in_memory(params: &[ir::AbiParam]) -> u32 {
     let bytes = |param: &ir::AbiParam| struct_bytes(param).unwrap_or(param.value_type.bytes());
-    params
-        .iter()
-        .map(|param| bytes(param).div_ceil(4))
-        .fold(0, u32::saturating_add)
+    params.iter().map(|param| bytes(param).div_ceil(4)).fold(0, u32::saturating_add)
 }
 
 /// The functions that the kernels and exports reach after inlining, and the names that they lack.
@@ -391,9 +369,7 @@ fn reachable_bodies<'p>(
         })
         .collect();
     let mut seen = vec![false; program.items.len()];
-    queue
-        .iter()
-        .for_each(|(symbol, _)| seen[symbol.index()] = true);
+    queue.iter().for_each(|(symbol, _)| seen[symbol.index()] = true);
     let (mut bodies, mut imports) = (Vec::new(), Vec::new());
     while let Some(&(user, function)) = queue.get(bodies.len()) {
         let body = Body::new(program, target, choice.apply(program, user, function)?)?;
@@ -408,21 +384,14 @@ fn reachable_bodies<'p>(
             match &program.items[symbol].definition {
                 _ if std::mem::replace(&mut seen[symbol.index()], true) => {}
                 Definition::Function(callee) => queue.push((symbol, callee)),
-                Definition::Undefined => imports.push(Import {
-                    symbol,
-                    is_function,
-                    user,
-                    loc: body.loc(inst),
-                }),
+                Definition::Undefined => {
+                    imports.push(Import { symbol, is_function, user, loc: body.loc(inst) })
+                }
                 Definition::Lds(_) | Definition::Data(_) => {}
             }
         }
         bodies.push(body);
     }
-    bodies.sort_by_key(|body| {
-        program
-            .function(body.symbol)
-            .map(|function| function.first_loc)
-    });
+    bodies.sort_by_key(|body| program.function(body.symbol).map(|function| function.first_loc));
     Ok((bodies, imports))
 }

@@ -54,9 +54,8 @@ impl KernelAttributes {
         }
         let limit = self.workgroup_limit();
         let bound = self.max_workgroup_size.unwrap_or(MAX_WORKGROUP_SIZE);
-        if let Some(size) = [limit, bound]
-            .iter()
-            .find(|size| !(1..=MAX_WORKGROUP_SIZE).contains(size))
+        if let Some(size) =
+            [limit, bound].iter().find(|size| !(1..=MAX_WORKGROUP_SIZE).contains(size))
         {
             return Err(format!(
                 "a workgroup has 1 to {MAX_WORKGROUP_SIZE} work-items, not {size}"

@@ -82,14 +82,7 @@ impl<'p> Body<'p> {
         target: Target,
         code: Inlined<'p>,
     ) -> Result<Self, Error> {
-        let Inlined {
-            symbol,
-            function,
-            clif,
-            callees,
-            symbols,
-            locs,
-        } = code;
+        let Inlined { symbol, function, clif, callees, symbols, locs } = code;
         let mut body = Self {
             symbol,
             is_kernel: function.attributes.kernel.is_some(),
@@ -129,10 +122,7 @@ impl<'p> Body<'p> {
     pub fn blocks(&self) -> impl Iterator<Item = (ir::Block, &[ir::Inst])> {
         let mut start = 0;
         self.blocks.iter().map(move |&(block, end)| {
-            (
-                block,
-                &self.insts[std::mem::replace(&mut start, end as usize)..end as usize],
-            )
+            (block, &self.insts[std::mem::replace(&mut start, end as usize)..end as usize])
         })
     }
 
@@ -157,9 +147,9 @@ impl<'p> Body<'p> {
     /// The symbol and offset that a global value names.
     pub fn symbol_value(&self, global: ir::GlobalValue) -> Option<(Symbol, i64)> {
         match self.clif.global_values[global] {
-            ir::GlobalValueData::Symbol {
-                offset, tls: false, ..
-            } => Some((self.symbols[global.index()]?, offset.bits())),
+            ir::GlobalValueData::Symbol { offset, tls: false, .. } => {
+                Some((self.symbols[global.index()]?, offset.bits()))
+            }
             _ => None,
         }
     }
@@ -180,9 +170,7 @@ impl<'p> Body<'p> {
         inst: ir::Inst,
     ) -> Result<(), String> {
         let reference = match self.clif.dfg.insts[inst] {
-            InstructionData::Call {
-                opcode, func_ref, ..
-            } => {
+            InstructionData::Call { opcode, func_ref, .. } => {
                 match self.resolve(program, target, callees, func_ref)? {
                     // A kernel has no caller whose stack could grow.
                     Called::Function(callee) if opcode == Opcode::Call || self.is_kernel => {
@@ -192,9 +180,7 @@ impl<'p> Body<'p> {
                     _ => return Ok(()),
                 }
             }
-            InstructionData::CallIndirect {
-                opcode, sig_ref, ..
-            } => {
+            InstructionData::CallIndirect { opcode, sig_ref, .. } => {
                 if opcode == Opcode::CallIndirect || self.is_kernel {
                     let tail_convention =
                         self.clif.dfg.signatures[sig_ref].call_conv == CallConv::Tail;
@@ -209,10 +195,7 @@ impl<'p> Body<'p> {
                     _ => return Err("intrinsics and libcalls have no address".into()),
                 }
             }
-            InstructionData::UnaryGlobalValue {
-                opcode: Opcode::SymbolValue,
-                global_value,
-            } => {
+            InstructionData::UnaryGlobalValue { opcode: Opcode::SymbolValue, global_value } => {
                 let (symbol, _) = self
                     .symbol_value(global_value)
                     .ok_or("this is not the name of a function or of data")?;
@@ -273,9 +256,9 @@ fn resolve_name(
             Ok(Called::Intrinsic(intrinsic, intrinsic.facts(target)))
         }
         Definition::Undefined => Ok(Called::Function(symbol)),
-        Definition::Function(callee) if callee.attributes.kernel.is_some() => Err(format!(
-            "%{name} is a kernel, which only a launch can start"
-        )),
+        Definition::Function(callee) if callee.attributes.kernel.is_some() => {
+            Err(format!("%{name} is a kernel, which only a launch can start"))
+        }
         Definition::Function(callee) if !agree(signature, &callee.clif.signature) => Err(format!(
             "%{name} is declared here as {signature}, but defined as {}",
             callee.clif.signature
@@ -302,25 +285,14 @@ pub(super) fn edges_of(clif: &ir::Function, inst: ir::Inst) -> &[ir::BlockCall] 
 }
 
 fn reverse_postorder(clif: &ir::Function) -> Vec<ir::Block> {
-    let edges = |block| {
-        clif.layout
-            .last_inst(block)
-            .map_or(&[][..], |inst| edges_of(clif, inst))
-            .iter()
-    };
+    let edges =
+        |block| clif.layout.last_inst(block).map_or(&[][..], |inst| edges_of(clif, inst)).iter();
     let mut order = Vec::with_capacity(clif.dfg.num_blocks());
     let mut seen = vec![false; clif.dfg.num_blocks()];
-    let mut path: Vec<_> = clif
-        .layout
-        .entry_block()
-        .map(|entry| (entry, edges(entry)))
-        .into_iter()
-        .collect();
+    let mut path: Vec<_> =
+        clif.layout.entry_block().map(|entry| (entry, edges(entry))).into_iter().collect();
     while let Some((block, remaining)) = path.last_mut() {
-        match remaining
-            .next_back()
-            .map(|edge| edge.block(&clif.dfg.value_lists))
-        {
+        match remaining.next_back().map(|edge| edge.block(&clif.dfg.value_lists)) {
             Some(next) if !std::mem::replace(&mut seen[next.index()], true) => {
                 path.push((next, edges(next)))
             }

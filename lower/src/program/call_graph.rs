@@ -36,24 +36,15 @@ impl CallGraph {
             Reference::TailCall(callee) => !body.loops_to(callee),
             _ => reference == Reference::IndirectTailCall,
         };
-        let trampolines = bodies.iter().any(|body| {
-            body.references
-                .iter()
-                .any(|&(to, _)| is_hard_tail_call(body, to))
-        });
+        let trampolines = bodies
+            .iter()
+            .any(|body| body.references.iter().any(|&(to, _)| is_hard_tail_call(body, to)));
         let symbols = program.items.len() as u32;
         let calls = bodies.iter().any(|body| {
-            body.references
-                .iter()
-                .any(|(to, _)| !matches!(to, Reference::DataAddress(_)))
+            body.references.iter().any(|(to, _)| !matches!(to, Reference::DataAddress(_)))
         });
         let graph = Graph::new(if calls { 2 * symbols + 3 } else { symbols } as usize);
-        let mut this = Self {
-            symbols,
-            graph,
-            components: Components::default(),
-            trampolines,
-        };
+        let mut this = Self { symbols, graph, components: Components::default(), trampolines };
 
         let mut foreign_addresses = exported;
         for body in bodies {
@@ -136,18 +127,14 @@ impl CallGraph {
         let mut summaries = Vec::with_capacity(self.components.iter().len());
         for nodes in self.components.iter() {
             let mut summary = T::default();
-            for finished in self
-                .graph
-                .edges_from(nodes)
-                .filter_map(|to| summaries.get(self.place(to)))
+            for finished in
+                self.graph.edges_from(nodes).filter_map(|to| summaries.get(self.place(to)))
             {
                 callee(&mut summary, finished);
             }
             let recursive =
                 self.graph.is_cycle(nodes) && nodes.iter().any(|&node| node < self.symbols);
-            nodes
-                .iter()
-                .for_each(|&node| member(&mut summary, self.node(node), recursive));
+            nodes.iter().for_each(|&node| member(&mut summary, self.node(node), recursive));
             summaries.push(summary);
         }
         summaries
@@ -161,10 +148,7 @@ impl CallGraph {
     ) -> Vec<Option<T>> {
         let mut values = vec![None; self.components.iter().len()];
         for (place, nodes) in self.components.iter().enumerate().rev() {
-            let all = nodes
-                .iter()
-                .filter_map(|&node| own(self.node(node)))
-                .chain(values[place]);
+            let all = nodes.iter().filter_map(|&node| own(self.node(node))).chain(values[place]);
             let Some(value) = all.reduce(&merge) else {
                 continue;
             };

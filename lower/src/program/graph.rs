@@ -26,9 +26,7 @@ impl Components {
 
 impl Graph {
     pub fn new(len: usize) -> Self {
-        Self {
-            successors: vec![Vec::new(); len],
-        }
+        Self { successors: vec![Vec::new(); len] }
     }
 
     pub fn add_edge(&mut self, from: u32, to: u32) {
@@ -37,10 +35,7 @@ impl Graph {
 
     /// Where the edges from any of `nodes` lead.
     pub fn edges_from(&self, nodes: &[u32]) -> impl Iterator<Item = u32> {
-        nodes
-            .iter()
-            .flat_map(|&node| &self.successors[node as usize])
-            .copied()
+        nodes.iter().flat_map(|&node| &self.successors[node as usize]).copied()
     }
 
     /// Whether a path leads from a component back into it.
@@ -52,10 +47,7 @@ impl Graph {
     pub fn components(&self) -> Components {
         const NONE: u32 = u32::MAX;
         let len = self.successors.len();
-        let mut found = Components {
-            of_node: vec![NONE; len],
-            ..Components::default()
-        };
+        let mut found = Components { of_node: vec![NONE; len], ..Components::default() };
         // The earliest place in `open` that a node is known to reach.
         let mut low = vec![NONE; len];
         let mut open = Vec::new();
@@ -103,32 +95,13 @@ mod tests {
     #[test]
     fn components_come_after_their_successors() {
         let mut graph = Graph::new(6);
-        for (from, to) in [
-            (0, 1),
-            (1, 2),
-            (2, 1),
-            (2, 3),
-            (0, 4),
-            (4, 3),
-            (4, 0),
-            (5, 5),
-        ] {
+        for (from, to) in [(0, 1), (1, 2), (2, 1), (2, 3), (0, 4), (4, 3), (4, 0), (5, 5)] {
             graph.add_edge(from, to);
         }
         let components = graph.components();
-        let listed: Vec<_> = components
-            .iter()
-            .map(|nodes| (nodes, graph.is_cycle(nodes)))
-            .collect();
-        assert_eq!(
-            listed,
-            [
-                (&[3][..], false),
-                (&[1, 2], true),
-                (&[0, 4], true),
-                (&[5], true)
-            ]
-        );
+        let listed: Vec<_> =
+            components.iter().map(|nodes| (nodes, graph.is_cycle(nodes))).collect();
+        assert_eq!(listed, [(&[3][..], false), (&[1, 2], true), (&[0, 4], true), (&[5], true)]);
     }
 
     #[test]

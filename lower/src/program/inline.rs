@@ -46,11 +46,7 @@ impl Choice {
         let mut graph = Graph::new(count);
         let mut mentions = vec![usize::from(exported); count];
         for (symbol, function) in program.functions() {
-            function
-                .symbols
-                .iter()
-                .flatten()
-                .for_each(|named| mentions[named.index()] += 1);
+            function.symbols.iter().flatten().for_each(|named| mentions[named.index()] += 1);
             let defined = |callee: &Symbol| program.function(*callee).is_some();
             if !function.callees.iter().flatten().any(defined) {
                 continue;
@@ -84,9 +80,8 @@ impl Choice {
                 continue;
             }
             let own = function.clif.dfg.num_insts();
-            let size = calls.iter().fold(own, |size, &callee| {
-                size.saturating_add(sizes[callee as usize])
-            });
+            let size =
+                calls.iter().fold(own, |size, &callee| size.saturating_add(sizes[callee as usize]));
             if size <= SMALL || mentions[index] == 1 {
                 (chosen[index], sizes[index]) = (true, size);
             }
@@ -124,40 +119,24 @@ impl Choice {
         );
         cut_long_blocks(&mut context.func);
         context
-            .inline(Inliner {
-                program,
-                choice: self,
-                code: &mut code,
-                walk: Dfs::new(),
-            })
+            .inline(Inliner { program, choice: self, code: &mut code, walk: Dfs::new() })
             .map_err(|error| program.error_in(symbol, format!("inlining failed: {error}")))?;
         context.func.dfg.resolve_all_aliases();
-        code.locs
-            .resize(context.func.dfg.num_insts(), SourceLoc::NONE);
+        code.locs.resize(context.func.dfg.num_insts(), SourceLoc::NONE);
         code.clif = Cow::Owned(context.func);
         Ok(code)
     }
 }
 
 fn instructions(clif: &ir::Function) -> impl Iterator<Item = ir::Inst> {
-    clif.layout
-        .blocks()
-        .flat_map(|block| clif.layout.block_insts(block))
+    clif.layout.blocks().flat_map(|block| clif.layout.block_insts(block))
 }
 
 fn can_inline(program: &Program, function: &Function) -> bool {
     // Inlining would neither copy a structure nor free the callee's dynamic stack.
-    let allocates = function
-        .callees
-        .iter()
-        .flatten()
-        .any(|&callee| program.items[callee].name == "gpu_alloca");
-    let copies = function
-        .clif
-        .signature
-        .params
-        .iter()
-        .any(|param| struct_bytes(param).is_some());
+    let allocates =
+        function.callees.iter().flatten().any(|&callee| program.items[callee].name == "gpu_alloca");
+    let copies = function.clif.signature.params.iter().any(|param| struct_bytes(param).is_some());
     let has_code = function.clif.layout.entry_block().is_some();
     function.attributes.kernel.is_none()
         && !function.attributes.noinline
@@ -209,24 +188,18 @@ impl Inline for Inliner<'_, '_> {
         // keeps neither source locations nor the numbered names of data, so both are tracked here.
         self.code.callees.to_mut().extend(&callee.callees);
         self.code.symbols.to_mut().extend(&callee.symbols);
-        self.code
-            .locs
-            .resize(caller.dfg.num_insts(), SourceLoc::NONE);
+        self.code.locs.resize(caller.dfg.num_insts(), SourceLoc::NONE);
         for block in self.walk.pre_order_iter(&callee.clif) {
             for inst in callee.clif.layout.block_insts(block) {
                 let copied = callee.clif.dfg.insts[inst].opcode();
                 let becomes_call_and_jump =
                     opcode == Opcode::Call && copied.is_return() && copied.is_call();
                 let loc = SourceLoc(callee.first_loc + inst.as_u32());
-                self.code.locs.extend(std::iter::repeat_n(
-                    loc,
-                    1 + usize::from(becomes_call_and_jump),
-                ));
+                self.code
+                    .locs
+                    .extend(std::iter::repeat_n(loc, 1 + usize::from(becomes_call_and_jump)));
             }
         }
-        InlineCommand::Inline {
-            callee: Cow::Borrowed(&callee.clif),
-            visit_callee: true,
-        }
+        InlineCommand::Inline { callee: Cow::Borrowed(&callee.clif), visit_callee: true }
     }
 }

@@ -41,18 +41,10 @@ pub(super) fn lay_out(
         let offset = end.next_multiple_of(align.into());
         end = offset + u64::from(size);
         if end > MAX_BYTES {
-            return Err(format!(
-                "a kernel's parameters take at most {MAX_BYTES} bytes"
-            ));
+            return Err(format!("a kernel's parameters take at most {MAX_BYTES} bytes"));
         }
         let is_buffer = kernel.buffers.is_none() && is_pointer(param) && dereferenced[index];
-        arguments.push(Argument {
-            offset: offset as u32,
-            size,
-            align,
-            is_buffer,
-            noalias: false,
-        });
+        arguments.push(Argument { offset: offset as u32, size, align, is_buffer, noalias: false });
     }
     for &index in kernel.buffers.iter().flatten().chain(&kernel.noalias) {
         arguments[index as usize].is_buffer = true;
@@ -121,14 +113,8 @@ pub(super) fn dereferenced_params<'a>(
         let value = dfg.resolve_aliases(value);
         if !std::mem::replace(&mut reached[value.index()], true) {
             let own = sources[sources.partition_point(|&(to, _)| to < value)..].iter();
-            addresses.extend(
-                own.take_while(|&&(to, _)| to == value)
-                    .map(|&(_, from)| from),
-            );
+            addresses.extend(own.take_while(|&&(to, _)| to == value).map(|&(_, from)| from));
         }
     }
-    body.params()
-        .iter()
-        .map(|param| reached[param.index()])
-        .collect()
+    body.params().iter().map(|param| reached[param.index()]).collect()
 }

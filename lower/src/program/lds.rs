@@ -43,18 +43,11 @@ impl Layout {
         bodies: &[Body],
         graph: &CallGraph,
     ) -> Result<Self, Error> {
-        let scratch_bytes = bodies
-            .iter()
-            .map(|body| body.scratch_lds_bytes)
-            .max()
-            .unwrap_or(0);
+        let scratch_bytes = bodies.iter().map(|body| body.scratch_lds_bytes).max().unwrap_or(0);
         let shape =
             |variable: Variable| match variable.map(|symbol| &program.items[symbol].definition) {
                 Some(Definition::Lds(lds)) => *lds,
-                _ => Lds {
-                    size: Some(scratch_bytes),
-                    align: 16,
-                },
+                _ => Lds { size: Some(scratch_bytes), align: 16 },
             };
         let device_functions = bodies.iter().filter(|body| !body.is_kernel);
         let shared = sorted(device_functions.flat_map(|body| variables(program, body)));
@@ -64,11 +57,7 @@ impl Layout {
 
         for ((variable, address), kernels) in shared.iter_mut().zip(&users) {
             let lds = shape(*variable);
-            let end = kernels
-                .iter()
-                .map(|&kernel| frames[kernel].size)
-                .max()
-                .unwrap_or(0);
+            let end = kernels.iter().map(|&kernel| frames[kernel].size).max().unwrap_or(0);
             for &kernel in kernels {
                 if lds.size.is_some() {
                     frames[kernel].size = end;
@@ -76,27 +65,18 @@ impl Layout {
                 *address = frames[kernel].place(lds);
             }
         }
-        for (body, frame) in bodies
-            .iter()
-            .zip(&mut frames)
-            .filter(|(body, _)| body.is_kernel)
-        {
+        for (body, frame) in bodies.iter().zip(&mut frames).filter(|(body, _)| body.is_kernel) {
             let mut own = sorted(variables(program, body));
             own.retain(|&variable| {
                 shape(variable).size.is_none() || find(&shared, variable).is_none()
             });
             // The most aligned first, to waste least.
             own.sort_by_key(|&variable| std::cmp::Reverse(shape(variable).align));
-            let placed = own
-                .into_iter()
-                .map(|variable| (variable, frame.place(shape(variable))));
-            frame.addresses = placed
-                .filter(|&(variable, _)| shape(variable).size.is_some())
-                .collect();
+            let placed = own.into_iter().map(|variable| (variable, frame.place(shape(variable))));
+            frame.addresses =
+                placed.filter(|&(variable, _)| shape(variable).size.is_some()).collect();
             frame.addresses.sort_unstable();
-            frame.size = frame
-                .size
-                .next_multiple_of(frame.dynamic_align.unwrap_or(1).into());
+            frame.size = frame.size.next_multiple_of(frame.dynamic_align.unwrap_or(1).into());
         }
 
         let is_dynamic = |variable: Variable| shape(variable).size.is_none();
@@ -107,10 +87,8 @@ impl Layout {
                 .filter(|(variable, _)| is_dynamic(variable.0))
                 .flat_map(|(_, kernels)| kernels)
         };
-        let align = dynamic_users()
-            .filter_map(|&kernel| frames[kernel].dynamic_align)
-            .max()
-            .unwrap_or(1);
+        let align =
+            dynamic_users().filter_map(|&kernel| frames[kernel].dynamic_align).max().unwrap_or(1);
         let start = dynamic_users()
             .map(|&kernel| frames[kernel].size)
             .max()
@@ -123,21 +101,14 @@ impl Layout {
             .for_each(|(_, address)| *address = start as u32);
 
         let limit = target.max_lds_bytes();
-        match bodies
-            .iter()
-            .zip(&frames)
-            .find(|(_, frame)| frame.size > limit.into())
-        {
+        match bodies.iter().zip(&frames).find(|(_, frame)| frame.size > limit.into()) {
             Some((body, frame)) => {
                 let cause = format!(
                     "the kernel needs {} bytes of LDS, and {} has {limit}",
                     frame.size,
                     target.processor().name()
                 );
-                Err(Error {
-                    past_limit: true,
-                    ..program.error_in(body.symbol, cause)
-                })
+                Err(Error { past_limit: true, ..program.error_in(body.symbol, cause) })
             }
             None => Ok(Self { shared, frames }),
         }
@@ -183,17 +154,14 @@ fn sorted(variables: impl Iterator<Item = Variable>) -> Vec<Variable> {
 }
 
 fn variables(program: &Program, body: &Body) -> impl Iterator<Item = Variable> {
-    let symbols = body
-        .references
-        .iter()
-        .filter_map(|&(reference, _)| match reference {
-            Reference::DataAddress(symbol)
-                if matches!(program.items[symbol].definition, Definition::Lds(_)) =>
-            {
-                Some(Some(symbol))
-            }
-            _ => None,
-        });
+    let symbols = body.references.iter().filter_map(|&(reference, _)| match reference {
+        Reference::DataAddress(symbol)
+            if matches!(program.items[symbol].definition, Definition::Lds(_)) =>
+        {
+            Some(Some(symbol))
+        }
+        _ => None,
+    });
     symbols.chain((body.scratch_lds_bytes > 0).then_some(None))
 }
 
@@ -208,18 +176,14 @@ fn kernels_reaching(
         return Ok(Vec::new());
     }
     let mut by_symbol = vec![None; program.items.len()];
-    bodies
-        .iter()
-        .for_each(|body| by_symbol[body.symbol.index()] = Some(body));
+    bodies.iter().for_each(|body| by_symbol[body.symbol.index()] = Some(body));
     let mentioned =
         |body| variables(program, body).filter_map(|variable| shared.binary_search(&variable).ok());
     let words = shared.len().div_ceil(64);
     let reached = graph.summarise(
         |set: &mut Vec<u64>, callee| {
             set.resize(set.len().max(callee.len()), 0);
-            set.iter_mut()
-                .zip(callee)
-                .for_each(|(word, other)| *word |= other);
+            set.iter_mut().zip(callee).for_each(|(word, other)| *word |= other);
         },
         |set, node, _| {
             let Node::Function(symbol) = node else { return };
@@ -241,10 +205,7 @@ fn kernels_reaching(
                 .for_each(|bit| users[word * 64 + bit].push(kernel));
         }
     }
-    match bodies
-        .iter()
-        .find(|body| mentioned(body).any(|index| users[index].is_empty()))
-    {
+    match bodies.iter().find(|body| mentioned(body).any(|index| users[index].is_empty())) {
         Some(body) => Err(program.error_in(
             body.symbol,
             "the function uses LDS, but no kernel of this module calls it to provide any",

@@ -3,6 +3,7 @@
 mod analysis;
 mod attributes;
 mod body;
+mod builtin_tail_calls;
 mod call_graph;
 mod graph;
 mod inline;
@@ -103,10 +104,8 @@ impl Program {
     /// The symbol of a name (without `%`), which is made if it is new.
     pub fn declare(&mut self, name: &str) -> Symbol {
         self.symbol(name).unwrap_or_else(|| {
-            let symbol = self.items.push(Item {
-                name: name.into(),
-                definition: Definition::Undefined,
-            });
+            let symbol =
+                self.items.push(Item { name: name.into(), definition: Definition::Undefined });
             self.by_name.insert(name.into(), symbol);
             symbol
         })
@@ -138,37 +137,29 @@ impl Program {
     pub fn define_function(
         &mut self,
         symbol: Symbol,
-        clif: ir::Function,
+        mut clif: ir::Function,
         attributes: FunctionAttributes,
     ) -> Result<(), Error> {
         if let Some(kernel) = &attributes.kernel {
-            kernel
-                .check(&clif.signature)
-                .map_err(|cause| self.error_in(symbol, cause))?;
+            kernel.check(&clif.signature).map_err(|cause| self.error_in(symbol, cause))?;
         }
+        let callees: Vec<_> =
+            clif.dfg.ext_funcs.values().map(|f| self.declare_external(&clif, &f.name)).collect();
+        builtin_tail_calls::split(&mut clif, |callee| {
+            callees[callee.as_u32() as usize]
+                .is_none_or(|symbol| is_reserved(&self.items[symbol].name))
+        });
         let first_loc = self.next_loc;
         let next_loc = first_loc
             .checked_add(clif.dfg.num_insts() as u32)
             .ok_or_else(|| self.error_in(symbol, "a module holds at most 2^32 instructions"))?;
-        let callees = clif
-            .dfg
-            .ext_funcs
-            .values()
-            .map(|f| self.declare_external(&clif, &f.name))
-            .collect();
         let symbols = (clif.global_values.values())
             .map(|global| match global {
                 ir::GlobalValueData::Symbol { name, .. } => self.declare_external(&clif, name),
                 _ => None,
             })
             .collect();
-        let function = Function {
-            clif,
-            attributes,
-            callees,
-            symbols,
-            first_loc,
-        };
+        let function = Function { clif, attributes, callees, symbols, first_loc };
         self.define(symbol, 1, Definition::Function(Box::new(function)))?;
         self.functions.push((first_loc, symbol));
         self.next_loc = next_loc;
@@ -183,11 +174,7 @@ impl Program {
     /// Defines a constant or variable in device memory.
     pub fn define_data(&mut self, symbol: Symbol, data: Data) -> Result<(), Error> {
         if data.bytes.len() as u64 > data.size {
-            let cause = format!(
-                "{} bytes do not fit in a size of {}",
-                data.bytes.len(),
-                data.size
-            );
+            let cause = format!("{} bytes do not fit in a size of {}", data.bytes.len(), data.size);
             return Err(self.error_in(symbol, cause));
         }
         self.define(symbol, data.align, Definition::Data(data))
@@ -220,9 +207,7 @@ impl Program {
 
     /// The functions, in the order of their definitions.
     pub fn functions(&self) -> impl Iterator<Item = (Symbol, &Function)> {
-        self.functions
-            .iter()
-            .filter_map(|&(_, symbol)| Some((symbol, self.function(symbol)?)))
+        self.functions.iter().filter_map(|&(_, symbol)| Some((symbol, self.function(symbol)?)))
     }
 
     /// The function that a symbol stands for, if it is one that is defined.
@@ -242,12 +227,7 @@ impl Program {
 
     /// An error about a whole function or variable.
     pub(crate) fn error_in(&self, symbol: Symbol, cause: impl Into<String>) -> Error {
-        Error {
-            symbol,
-            instruction: None,
-            cause: cause.into(),
-            past_limit: false,
-        }
+        Error { symbol, instruction: None, cause: cause.into(), past_limit: false }
     }
 
     /// An error about the instruction at `loc`, or about the function `within` if there is none.
@@ -255,10 +235,7 @@ impl Program {
         let Some((symbol, inst)) = self.locate(loc) else {
             return self.error_in(within, cause);
         };
-        Error {
-            instruction: Some(inst),
-            ..self.error_in(symbol, cause)
-        }
+        Error { instruction: Some(inst), ..self.error_in(symbol, cause) }
     }
 }
 

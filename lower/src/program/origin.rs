@@ -73,25 +73,15 @@ pub(crate) struct Origin {
 
 impl Origin {
     const fn of(kind: Kind) -> Self {
-        Self {
-            kind,
-            region: 0,
-            align_log2: 0,
-        }
+        Self { kind, region: 0, align_log2: 0 }
     }
 
     fn object(region: u8) -> Self {
-        Self {
-            region,
-            ..Self::of(Kind::Object)
-        }
+        Self { region, ..Self::of(Kind::Object) }
     }
 
     fn aligned(self, zeros: u32) -> Self {
-        Self {
-            align_log2: zeros.min(MAX_ALIGN_LOG2.into()) as u8,
-            ..self
-        }
+        Self { align_log2: zeros.min(MAX_ALIGN_LOG2.into()) as u8, ..self }
     }
 
     /// Whether it points to memory that nothing writes.
@@ -109,16 +99,8 @@ impl Origin {
             (Kind::Parameter, Kind::Object) | (Kind::Object, Kind::Parameter) => Kind::Parameter,
             _ => Kind::Opaque,
         };
-        let region = if self.region == other.region {
-            self.region
-        } else {
-            0
-        };
-        Self {
-            kind,
-            region,
-            align_log2: self.align_log2.min(other.align_log2),
-        }
+        let region = if self.region == other.region { self.region } else { 0 };
+        Self { kind, region, align_log2: self.align_log2.min(other.align_log2) }
     }
 
     /// The sum of two values.
@@ -131,10 +113,7 @@ impl Origin {
             (Kind::Parameter, _) | (_, Kind::Parameter) => Self::of(Kind::Parameter),
             _ => Self::of(Kind::Number),
         };
-        Self {
-            align_log2: self.align_log2.min(other.align_log2),
-            ..base
-        }
+        Self { align_log2: self.align_log2.min(other.align_log2), ..base }
     }
 }
 
@@ -151,32 +130,16 @@ pub(crate) struct Origins {
 impl Origins {
     pub(super) fn new(program: &Program, body: &Body, kernel: Option<&KernelAttributes>) -> Self {
         let dfg = &body.clif.dfg;
-        let origins = Self {
-            values: vec![Origin::default(); dfg.num_values()],
-            ..Self::default()
-        };
+        let origins = Self { values: vec![Origin::default(); dfg.num_values()], ..Self::default() };
         let mut places = vec![0; dfg.num_blocks()];
-        body.blocks()
-            .enumerate()
-            .for_each(|(place, (block, _))| places[block.index()] = place);
-        let mut flow = Flow {
-            program,
-            body,
-            dfg,
-            origins,
-            places,
-            unsettled: None,
-        };
+        body.blocks().enumerate().for_each(|(place, (block, _))| places[block.index()] = place);
+        let mut flow = Flow { program, body, dfg, origins, places, unsettled: None };
         flow.enter(kernel);
         let mut start = 0;
         for round in 1.. {
             if round == MAX_ROUNDS {
                 start = 0;
-                for param in body
-                    .blocks()
-                    .skip(1)
-                    .flat_map(|(block, _)| dfg.block_params(block))
-                {
+                for param in body.blocks().skip(1).flat_map(|(block, _)| dfg.block_params(block)) {
                     let origin = &mut flow.origins.values[param.index()];
                     *origin = origin.either(Origin::of(Kind::Mixed));
                 }
@@ -195,9 +158,7 @@ impl Origins {
     #[inline]
     pub fn get(&self, dfg: &ir::DataFlowGraph, value: ir::Value) -> Origin {
         match self.values[value.index()] {
-            Origin {
-                kind: Kind::Unseen, ..
-            } => self.values[dfg.resolve_aliases(value).index()],
+            Origin { kind: Kind::Unseen, .. } => self.values[dfg.resolve_aliases(value).index()],
             origin => origin,
         }
     }
@@ -230,11 +191,7 @@ impl Flow<'_> {
             };
         }
         let Some(kernel) = kernel else { return };
-        let shared = kernel
-            .buffers
-            .iter()
-            .flatten()
-            .map(|&index| (index, SHARED_REGION));
+        let shared = kernel.buffers.iter().flatten().map(|&index| (index, SHARED_REGION));
         let own_regions = (1..SHARED_REGION).chain(std::iter::repeat(SHARED_REGION));
         for (index, region) in shared.chain(kernel.noalias.iter().copied().zip(own_regions)) {
             self.origins.values[params[index as usize].index()] = Origin::object(region);
@@ -275,10 +232,9 @@ impl Flow<'_> {
                     .aligned(imm.bits().trailing_zeros())
             }
             InstructionData::Binary { opcode, args } => self.binary(opcode, args),
-            InstructionData::Unary {
-                opcode: Opcode::Uextend | Opcode::Sextend,
-                arg,
-            } if self.dfg.value_type(arg) != types::I64 => {
+            InstructionData::Unary { opcode: Opcode::Uextend | Opcode::Sextend, arg }
+                if self.dfg.value_type(arg) != types::I64 =>
+            {
                 Origin::of(Kind::Number).aligned(self.get(arg).align_log2.into())
             }
             InstructionData::Ternary {
@@ -293,13 +249,10 @@ impl Flow<'_> {
                     Kind::Boolean
                 })
             }
-            InstructionData::StackAddr {
-                stack_slot, offset, ..
-            } => {
+            InstructionData::StackAddr { stack_slot, offset, .. } => {
                 let slot =
                     u32::from(self.body.clif.sized_stack_slots[stack_slot].align_shift).max(2);
-                self.local(Kind::Private)
-                    .aligned(slot.min(i32::from(offset).trailing_zeros()))
+                self.local(Kind::Private).aligned(slot.min(i32::from(offset).trailing_zeros()))
             }
             InstructionData::UnaryGlobalValue { global_value, .. } => {
                 self.symbol(inst, global_value)
@@ -311,17 +264,10 @@ impl Flow<'_> {
                 return self.follow_edges(inst, place);
             }
             InstructionData::Load { .. }
-            | InstructionData::LoadNoOffset {
-                opcode: Opcode::AtomicLoad,
-                ..
-            }
+            | InstructionData::LoadNoOffset { opcode: Opcode::AtomicLoad, .. }
             | InstructionData::CondTrap { .. } => Origin::of(Kind::Opaque),
-            InstructionData::Store {
-                args: [value, _], ..
-            }
-            | InstructionData::StoreNoOffset {
-                args: [value, _], ..
-            } => {
+            InstructionData::Store { args: [value, _], .. }
+            | InstructionData::StoreNoOffset { args: [value, _], .. } => {
                 self.escape(&[value]);
                 return;
             }
@@ -351,14 +297,7 @@ impl Flow<'_> {
     #[inline]
     fn scaled(&mut self, args: [ir::Value; 2], may_be_address: bool) -> Origin {
         let is_opaque = may_be_address && self.dfg.value_type(args[0]) == types::I64;
-        self.unknown(
-            &args,
-            if is_opaque {
-                Kind::Opaque
-            } else {
-                Kind::Number
-            },
-        )
+        self.unknown(&args, if is_opaque { Kind::Opaque } else { Kind::Number })
     }
 
     #[inline]
@@ -382,11 +321,7 @@ impl Flow<'_> {
                 } else {
                     a_zeros.min(b_zeros)
                 };
-                let mask = if a.kind.is_based() {
-                    self.constant(args[1])
-                } else {
-                    None
-                };
+                let mask = if a.kind.is_based() { self.constant(args[1]) } else { None };
                 // Changing an address's low bits aligns or tags it.
                 match (opcode, mask) {
                     (Opcode::Band, Some(-0x10000..0))
@@ -402,9 +337,7 @@ impl Flow<'_> {
             }
             Opcode::Ishl => {
                 let width = i64::from(self.dfg.value_type(args[0]).lane_bits());
-                let count = self
-                    .constant(args[1])
-                    .map_or(0, |count| count & (width - 1));
+                let count = self.constant(args[1]).map_or(0, |count| count & (width - 1));
                 // Shifts round an address down, or put its halves together.
                 self.scaled(args, a.kind == Kind::Opaque || count >= 32)
                     .aligned(a_zeros + count as u32)
@@ -457,18 +390,13 @@ impl Flow<'_> {
                 }
             }
             Called::Libcall(ir::LibCall::Memcpy | ir::LibCall::Memmove | ir::LibCall::Memset) => {
-                args.first()
-                    .map_or(Origin::of(Kind::Opaque), |&destination| {
-                        self.get(destination)
-                    })
+                args.first().map_or(Origin::of(Kind::Opaque), |&destination| self.get(destination))
             }
             Called::Libcall(_) => Origin::of(Kind::Opaque),
             Called::Function(_) | Called::Unused => {
                 let params = &self.dfg.signatures[self.dfg.ext_funcs[function].signature].params;
-                for (arg, _) in args
-                    .iter()
-                    .zip(params)
-                    .filter(|(_, param)| struct_bytes(param).is_none())
+                for (arg, _) in
+                    args.iter().zip(params).filter(|(_, param)| struct_bytes(param).is_none())
                 {
                     self.escape(&[*arg]);
                 }
@@ -480,10 +408,7 @@ impl Flow<'_> {
     fn follow_edges(&mut self, inst: ir::Inst, place: usize) {
         for edge in edges_of(&self.body.clif, inst) {
             let block = edge.block(&self.dfg.value_lists);
-            for (arg, param) in edge
-                .args(&self.dfg.value_lists)
-                .zip(self.dfg.block_params(block))
-            {
+            for (arg, param) in edge.args(&self.dfg.value_lists).zip(self.dfg.block_params(block)) {
                 let Some(arg) = arg.as_value() else { continue };
                 let old = self.origins.values[param.index()];
                 let new = old.either(self.get(arg));

@@ -30,21 +30,15 @@ fn define(
     cursor.insert_block(block);
     body(&mut cursor, params);
     cursor.ins().return_(&[]);
-    let (symbol, kernel) = (
-        program.declare(name),
-        name.starts_with('k').then(KernelAttributes::default),
-    );
-    program
-        .define_function(symbol, clif, FunctionAttributes { kernel, noinline })
-        .unwrap();
+    let (symbol, kernel) =
+        (program.declare(name), name.starts_with('k').then(KernelAttributes::default));
+    program.define_function(symbol, clif, FunctionAttributes { kernel, noinline }).unwrap();
     symbol
 }
 
 fn call(cursor: &mut FuncCursor, name: &str, args: [ir::Value; 3]) {
-    let (name, signature) = (
-        ir::ExternalName::testcase(name),
-        cursor.func.import_signature(signature()),
-    );
+    let (name, signature) =
+        (ir::ExternalName::testcase(name), cursor.func.import_signature(signature()));
     let callee = cursor.func.import_function(ir::ExtFuncData {
         name,
         signature,
@@ -56,40 +50,27 @@ fn call(cursor: &mut FuncCursor, name: &str, args: [ir::Value; 3]) {
 
 fn mention(cursor: &mut FuncCursor, name: &str) {
     let name = ir::ExternalName::testcase(name);
-    let global = cursor
-        .func
-        .create_global_value(ir::GlobalValueData::Symbol {
-            name,
-            offset: 0.into(),
-            colocated: true,
-            tls: false,
-        });
+    let global = cursor.func.create_global_value(ir::GlobalValueData::Symbol {
+        name,
+        offset: 0.into(),
+        colocated: true,
+        tls: false,
+    });
     cursor.ins().symbol_value(types::I32, global);
 }
 
 fn store_first(cursor: &mut FuncCursor, [address, value, _]: [ir::Value; 3]) {
-    cursor
-        .ins()
-        .store(MemFlagsData::trusted(), value, address, 0);
+    cursor.ins().store(MemFlagsData::trusted(), value, address, 0);
 }
 
 fn analyse(program: &Program) -> Analysis<'_> {
-    let options = AnalysisOptions {
-        inline: true,
-        export_device_functions: false,
-    };
+    let options = AnalysisOptions { inline: true, export_device_functions: false };
     Analysis::new(program, Target::parse("gfx1100").unwrap(), options).unwrap()
 }
 
 fn store_spaces(analysis: &Analysis, function: Symbol) -> Vec<Space> {
     let mut func = ssa::Function::default();
-    translate(
-        analysis,
-        function,
-        &mut TranslateContext::default(),
-        &mut func,
-    )
-    .unwrap();
+    translate(analysis, function, &mut TranslateContext::default(), &mut func).unwrap();
     func.nodes
         .values()
         .filter(|node| node.op == Op::Store)
@@ -109,10 +90,7 @@ fn buffers_are_the_parameters_that_a_callee_dereferences_too() {
     let analysis = analyse(&program);
     let arguments = &analysis.kernel(kernel).unwrap().arguments;
     assert_eq!(
-        arguments
-            .iter()
-            .map(|argument| argument.is_buffer)
-            .collect::<Vec<_>>(),
+        arguments.iter().map(|argument| argument.is_buffer).collect::<Vec<_>>(),
         [false, false, true]
     );
 }
@@ -131,18 +109,11 @@ fn a_parameter_is_flat_only_if_a_private_address_escapes() {
             let private = cursor.ins().stack_addr(types::I64, slot, 0);
             store_first(cursor, [private, value, value]);
             store_first(cursor, [global, value, value]);
-            call(
-                cursor,
-                "store",
-                [if escapes { private } else { global }, value, value],
-            );
+            call(cursor, "store", [if escapes { private } else { global }, value, value]);
         });
         let analysis = analyse(&program);
         assert_eq!(store_spaces(&analysis, callee), [space]);
-        assert_eq!(
-            store_spaces(&analysis, kernel),
-            [Space::Private, Space::Global]
-        );
+        assert_eq!(store_spaces(&analysis, kernel), [Space::Private, Space::Global]);
     }
 }
 
@@ -151,35 +122,18 @@ fn a_kernel_has_only_the_lds_that_it_reaches() {
     let mut program = Program::default();
     for (name, size, align) in [("bytes", 3, 1), ("tile", 1024, 16), ("shared", 40, 4)] {
         let symbol = program.declare(name);
-        program
-            .define_lds(
-                symbol,
-                Lds {
-                    size: Some(size),
-                    align,
-                },
-            )
-            .unwrap();
+        program.define_lds(symbol, Lds { size: Some(size), align }).unwrap();
     }
-    define(&mut program, "helper", true, |cursor, _| {
-        mention(cursor, "shared")
-    });
+    define(&mut program, "helper", true, |cursor, _| mention(cursor, "shared"));
     let kernels = [
         define(&mut program, "k0", false, |_, _| {}),
         define(&mut program, "k1", false, |cursor, _| {
-            ["bytes", "tile"]
-                .into_iter()
-                .for_each(|name| mention(cursor, name))
+            ["bytes", "tile"].into_iter().for_each(|name| mention(cursor, name))
         }),
-        define(&mut program, "k2", false, |cursor, args| {
-            call(cursor, "helper", args)
-        }),
+        define(&mut program, "k2", false, |cursor, args| call(cursor, "helper", args)),
     ];
     let analysis = analyse(&program);
-    assert_eq!(
-        kernels.map(|kernel| analysis.kernel(kernel).unwrap().lds_bytes),
-        [0, 1027, 40]
-    );
+    assert_eq!(kernels.map(|kernel| analysis.kernel(kernel).unwrap().lds_bytes), [0, 1027, 40]);
 }
 
 #[test]
@@ -194,27 +148,12 @@ fn stacks_add_up_along_the_deepest_chain() {
     define(&mut program, "k0", false, calls(&["leaf", "middle"]));
     define(&mut program, "k1", false, calls(&["again"]));
     let totals = analyse(&program).total_usage(
-        |_| Usage {
-            frame_bytes: 16,
-            makes_calls: true,
-            ..Usage::default()
-        },
+        |_| Usage { frame_bytes: 16, makes_calls: true, ..Usage::default() },
         Usage::default(),
     );
-    let stacks: Vec<_> = totals
-        .iter()
-        .map(|usage| (usage.frame_bytes, usage.dynamic_stack))
-        .collect();
-    assert_eq!(
-        stacks,
-        [
-            (16, false),
-            (32, false),
-            (16, true),
-            (48, false),
-            (32, true)
-        ]
-    );
+    let stacks: Vec<_> =
+        totals.iter().map(|usage| (usage.frame_bytes, usage.dynamic_stack)).collect();
+    assert_eq!(stacks, [(16, false), (32, false), (16, true), (48, false), (32, true)]);
 }
 
 #[test]
@@ -225,9 +164,7 @@ fn a_deep_chain_is_inlined_and_still_located() {
         (0..200).for_each(|_| call(cursor, "small", args))
     });
     define(&mut program, "small", false, store_first);
-    let deep = define(&mut program, "k_deep", false, |cursor, args| {
-        call(cursor, "f0", args)
-    });
+    let deep = define(&mut program, "k_deep", false, |cursor, args| call(cursor, "f0", args));
     for level in 0..DEPTH {
         define(&mut program, &format!("f{level}"), false, |cursor, args| {
             call(cursor, &format!("f{}", level + 1), args)
@@ -240,13 +177,9 @@ fn a_deep_chain_is_inlined_and_still_located() {
     let analysis = analyse(&program);
     assert_eq!(analysis.functions().collect::<Vec<_>>(), [kernel, deep]);
     assert_eq!(store_spaces(&analysis, kernel).len(), 200);
-    let error = translate(
-        &analysis,
-        deep,
-        &mut TranslateContext::default(),
-        &mut ssa::Function::default(),
-    )
-    .unwrap_err();
+    let error =
+        translate(&analysis, deep, &mut TranslateContext::default(), &mut ssa::Function::default())
+            .unwrap_err();
     assert_eq!(error.symbol, last);
     let dfg = &program.function(last).unwrap().clif.dfg;
     let opcode = dfg.insts[error.instruction.unwrap()].opcode();

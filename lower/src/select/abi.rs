@@ -9,12 +9,6 @@ use super::emitter::Operands;
 use super::memory_model::Kind;
 use super::{Selection, memory_ops};
 
-const WORKGROUP_IDS: [Input; 3] = [
-    Input::WorkgroupIdX,
-    Input::WorkgroupIdY,
-    Input::WorkgroupIdZ,
-];
-const WORKITEM_IDS: [Input; 3] = [Input::WorkitemIdX, Input::WorkitemIdY, Input::WorkitemIdZ];
 const WORKITEM_ID_BITS: u32 = 10;
 
 /// The SGPRs in which a caller passes inputs on.
@@ -70,7 +64,7 @@ fn inputs_to_pass(target: Target, mut inputs: InputSet) -> InputSet {
 }
 
 fn is_in_ttmp(target: Target, input: Input) -> bool {
-    WORKGROUP_IDS.contains(&input) && target.has(Feature::ArchitectedSgprs)
+    Input::WORKGROUP_ID.contains(&input) && target.has(Feature::ArchitectedSgprs)
 }
 
 impl Selection<'_> {
@@ -102,10 +96,7 @@ impl Selection<'_> {
 
         self.m0_bounds_lds = needs.reaches_lds;
         self.restore_m0();
-        for input in Input::ALL
-            .into_iter()
-            .filter(|&input| needs.inputs.contains(input))
-        {
+        for input in Input::ALL.into_iter().filter(|&input| needs.inputs.contains(input)) {
             self.inputs[input as usize] = self.derive_input(input, packed_ids);
         }
         for (index, &param) in (0..).zip(on_stack) {
@@ -117,10 +108,7 @@ impl Selection<'_> {
 
     pub(super) fn restore_m0(&mut self) {
         if self.m0_bounds_lds {
-            self.emit_plain(
-                s_mov_b32,
-                &[Operand::Fixed(Reg::M0), isa::Operand::MINUS_ONE.into()],
-            );
+            self.emit_plain(s_mov_b32, &[Operand::Fixed(Reg::M0), isa::Operand::MINUS_ONE.into()]);
         }
     }
 
@@ -128,11 +116,8 @@ impl Selection<'_> {
         let mut end = u64::from(argument_bytes);
         self.tables.slot_offsets.clear();
         for slot in &self.func.slots {
-            let start = if slot.bytes == 0 {
-                end
-            } else {
-                end.next_multiple_of(slot.align.max(4).into())
-            };
+            let start =
+                if slot.bytes == 0 { end } else { end.next_multiple_of(slot.align.max(4).into()) };
             self.tables.slot_offsets.push(start as u32);
             end = start + u64::from(slot.bytes);
         }
@@ -174,17 +159,14 @@ impl Selection<'_> {
                     self.live_in(from, Bank::Scalar, input.dwords(), results);
             }
         }
-        self.out.workgroup_axes = WORKGROUP_IDS.map(|input| inputs.contains(input));
-        let last_axis = WORKITEM_IDS
-            .iter()
-            .rposition(|&input| inputs.contains(input))?;
+        self.out.workgroup_axes = Input::WORKGROUP_ID.map(|input| inputs.contains(input));
+        let last_axis = Input::WORKITEM_ID.iter().rposition(|&input| inputs.contains(input))?;
         self.out.last_workitem_axis = last_axis as u8;
         if self.target.has(Feature::PackedWorkitemIds) {
             return Some(self.live_in(LiveIn::Fixed(Reg::vgpr(0, 1)), Bank::Vector, 1, results));
         }
-        for (axis, input) in (0..)
-            .zip(WORKITEM_IDS)
-            .filter(|&(_, input)| inputs.contains(input))
+        for (axis, input) in
+            (0..).zip(Input::WORKITEM_ID).filter(|&(_, input)| inputs.contains(input))
         {
             self.inputs[input as usize] =
                 self.live_in(LiveIn::Fixed(Reg::vgpr(axis, 1)), Bank::Vector, 1, results);
@@ -203,7 +185,7 @@ impl Selection<'_> {
                     self.live_in(LiveIn::Fixed(reg), Bank::Scalar, reg.dwords, results);
             }
         }
-        let needs_ids = WORKITEM_IDS.iter().any(|&input| inputs.contains(input));
+        let needs_ids = Input::WORKITEM_ID.iter().any(|&input| inputs.contains(input));
         needs_ids.then(|| self.live_in(LiveIn::Fixed(Reg::WORKITEM_IDS), Bank::Vector, 1, results))
     }
 
@@ -212,10 +194,8 @@ impl Selection<'_> {
         let arrived = self.inputs[input as usize];
         let (x_id, y_and_z_ids) = (Reg::ttmp(9, 1), Reg::ttmp(7, 1));
         match input {
-            Input::ImplicitArgPtr if let Some(kernel) = self.func.kernel => self.plus(
-                self.inputs[Input::KernargPtr as usize],
-                kernel.implicit_args_offset as i32,
-            ),
+            Input::ImplicitArgPtr if let Some(kernel) = self.func.kernel => self
+                .plus(self.inputs[Input::KernargPtr as usize], kernel.implicit_args_offset as i32),
             Input::WorkgroupIdX if is_in_ttmp(self.target, input) => Operand::Fixed(x_id),
             Input::WorkgroupIdY if is_in_ttmp(self.target, input) => {
                 self.alu(s_and_b32, &[y_and_z_ids.into(), 0xffff.into()])
@@ -227,11 +207,7 @@ impl Selection<'_> {
                 let axis = input as usize - Input::WorkitemIdX as usize;
                 let id = packed_ids.map_or(arrived, |packed| self.unpack_workitem_id(packed, axis));
                 let home = wavelift_ssa::input_home(self.func, input, self.target.wave_size());
-                if home == Home::Scalar {
-                    self.read_first_lane(id)
-                } else {
-                    id
-                }
+                if home == Home::Scalar { self.read_first_lane(id) } else { id }
             }
             Input::LaneId => {
                 let low = self.alu(v_mbcnt_lo_u32_b32, &[u32::MAX.into(), 0.into()]);
@@ -241,11 +217,8 @@ impl Selection<'_> {
                 }
             }
             Input::LdsAperture | Input::PrivateAperture => {
-                let base = if input == Input::LdsAperture {
-                    Reg::SHARED_BASE
-                } else {
-                    Reg::PRIVATE_BASE
-                };
+                let base =
+                    if input == Input::LdsAperture { Reg::SHARED_BASE } else { Reg::PRIVATE_BASE };
                 let base = self.virtual_or_constant(Operand::Fixed(base));
                 self.part(base, 1, 1)
             }
@@ -258,37 +231,27 @@ impl Selection<'_> {
             self.func.kernel.is_some() && matches!(self.func.workgroup_size, Some([_, 1, 1]));
         match axis as u32 {
             0 if is_one_row => packed,
-            0 => self.alu(
-                v_and_b32,
-                &[((1 << WORKITEM_ID_BITS) - 1).into(), packed.into()],
-            ),
+            0 => self.alu(v_and_b32, &[((1 << WORKITEM_ID_BITS) - 1).into(), packed.into()]),
             axis => self.alu(
                 v_bfe_u32,
-                &[
-                    packed.into(),
-                    (axis * WORKITEM_ID_BITS).into(),
-                    WORKITEM_ID_BITS.into(),
-                ],
+                &[packed.into(), (axis * WORKITEM_ID_BITS).into(), WORKITEM_ID_BITS.into()],
             ),
         }
     }
 
     fn pack_workitem_ids(&mut self, inputs: InputSet) -> Option<Operand> {
         let mut packed = None;
-        for (axis, input) in (0..)
-            .zip(WORKITEM_IDS)
-            .filter(|&(_, input)| inputs.contains(input))
+        for (axis, input) in
+            (0..).zip(Input::WORKITEM_ID).filter(|&(_, input)| inputs.contains(input))
         {
             let mut id = self.inputs[input as usize];
             if axis > 0 {
-                id = self.alu(
-                    v_lshlrev_b32,
-                    &[(axis * WORKITEM_ID_BITS).into(), id.into()],
-                );
+                id = self.alu(v_lshlrev_b32, &[(axis * WORKITEM_ID_BITS).into(), id.into()]);
             }
-            packed = Some(packed.map_or(id, |others: Operand| {
-                self.alu(v_or_b32, &[others.into(), id.into()])
-            }));
+            packed = Some(
+                packed
+                    .map_or(id, |others: Operand| self.alu(v_or_b32, &[others.into(), id.into()])),
+            );
         }
         packed
     }
@@ -323,19 +286,12 @@ impl Selection<'_> {
         let address = match callee.symbol {
             Some(symbol) => self.symbol_address(symbol),
             None => {
-                let address = args
-                    .split_off_last()
-                    .map_or(Operand::None, |&last| self.place(last));
+                let address = args.split_off_last().map_or(Operand::None, |&last| self.place(last));
                 self.copy_to(Bank::Scalar, address, 2)
             }
         };
-        let (mut sources, mut site) = (
-            Operands::new(),
-            CallSite {
-                callee: callee.symbol,
-                ..CallSite::default()
-            },
-        );
+        let (mut sources, mut site) =
+            (Operands::new(), CallSite { callee: callee.symbol, ..CallSite::default() });
         sources.push(address);
         let registers = i32::from(Reg::VECTOR_ARGUMENTS.dwords);
         for (index, &arg) in (0..).zip(args) {
@@ -359,17 +315,11 @@ impl Selection<'_> {
             sources.push(ids);
             site.args.push(Reg::WORKITEM_IDS);
         }
-        site.results = (0..callee.results)
-            .map(|index| Reg::vgpr(index.into(), 1))
-            .collect();
-        let results: SmallVec<[Operand; 4]> = (0..callee.results)
-            .map(|_| self.new_reg(Bank::Vector, 1))
-            .collect();
-        self.tables.results[value] = self.pseudo(
-            Opcode::Call(self.out.calls.len() as u32),
-            &results,
-            &sources,
-        );
+        site.results = (0..callee.results).map(|index| Reg::vgpr(index.into(), 1)).collect();
+        let results: SmallVec<[Operand; 4]> =
+            (0..callee.results).map(|_| self.new_reg(Bank::Vector, 1)).collect();
+        self.tables.results[value] =
+            self.pseudo(Opcode::Call(self.out.calls.len() as u32), &results, &sources);
         self.out.calls.push(site);
         self.scc = None;
         self.tables.copies.forget();

@@ -26,14 +26,7 @@ pub(super) struct Address {
 impl Address {
     fn new(class: Class, vector: Operand, base: Operand, immediate: i32) -> Self {
         let (scalar_offset, addressing) = (Operand::None, Addressing::default());
-        Self {
-            class,
-            vector,
-            base,
-            scalar_offset,
-            immediate,
-            addressing,
-        }
+        Self { class, vector, base, scalar_offset, immediate, addressing }
     }
 }
 
@@ -46,11 +39,7 @@ fn split(offset: i32, max: i32) -> (i32, i32) {
 impl Selection<'_> {
     fn split_for(&self, class: Class, offset: i32) -> (i32, i32) {
         let range = self.target.offset_range(class);
-        if range.contains(&offset) {
-            (offset, 0)
-        } else {
-            split(offset, *range.end())
-        }
+        if range.contains(&offset) { (offset, 0) } else { split(offset, *range.end()) }
     }
 
     /// A 32- or 64-bit register plus a constant, in the same bank.
@@ -60,35 +49,20 @@ impl Selection<'_> {
             _ if addend == 0 => operand,
             Operand::None => operand,
             Operand::Literal(bits) => Operand::Literal(bits.wrapping_add_signed(addend)),
-            _ => self.shared(
-                Key {
-                    operand,
-                    addend: addend as u64,
-                    bank,
-                    dwords,
-                },
-                |this| {
-                    let addend = [addend as u32, (addend >> 31) as u32].map(Operand::Literal);
-                    if dwords == 1 {
-                        return this.add32(bank, operand, addend[0]);
-                    }
-                    let halves = [this.part(operand, 0, 1), this.part(operand, 1, 1)];
-                    this.add64(bank, halves, addend)
-                },
-            ),
+            _ => self.shared(Key { operand, addend: addend as u64, bank, dwords }, |this| {
+                let addend = [addend as u32, (addend >> 31) as u32].map(Operand::Literal);
+                if dwords == 1 {
+                    return this.add32(bank, operand, addend[0]);
+                }
+                let halves = [this.part(operand, 0, 1), this.part(operand, 1, 1)];
+                this.add64(bank, halves, addend)
+            }),
         }
     }
 
     pub(super) fn add32(&mut self, bank: Bank, a: Operand, b: Operand) -> Operand {
-        let vector = if self.target.has(Feature::AddNoCarry) {
-            v_add_nc_u32
-        } else {
-            v_add_co_u32
-        };
-        self.alu(
-            if bank.is_scalar() { s_add_i32 } else { vector },
-            &[a.into(), b.into()],
-        )
+        let vector = if self.target.has(Feature::AddNoCarry) { v_add_nc_u32 } else { v_add_co_u32 };
+        self.alu(if bank.is_scalar() { s_add_i32 } else { vector }, &[a.into(), b.into()])
     }
 
     fn add64(&mut self, bank: Bank, a: [Operand; 2], b: [Operand; 2]) -> Operand {
@@ -168,24 +142,14 @@ impl Selection<'_> {
                 ..Address::new(Class::Smem, Operand::None, base, immediate)
             };
         }
-        Address::new(
-            Class::Smem,
-            Operand::None,
-            self.plus(whole, rest),
-            immediate,
-        )
+        Address::new(Class::Smem, Operand::None, self.plus(whole, rest), immediate)
     }
 
     pub(super) fn global_address(&mut self, address: Value, offset: i32) -> Address {
         if !self.target.has(Feature::Flat) {
             let (immediate, rest) = self.split_for(Class::Buffer, offset);
             let words = [0, 0, 0, ADDR64_RESOURCE].map(Operand::Literal);
-            let key = Key {
-                operand: words[3],
-                addend: 0,
-                bank: Bank::Scalar,
-                dwords: 4,
-            };
+            let key = Key { operand: words[3], addend: 0, bank: Bank::Scalar, dwords: 4 };
             let resource = self.shared(key, |this| this.pack(Bank::Scalar, &words));
             let vector = self.vector_address(address, rest);
             return self.buffer_address(vector, resource, immediate, Addressing::ADDR64);
@@ -217,12 +181,7 @@ impl Selection<'_> {
 
     /// The hardware picks the aperture before it adds an immediate, so there is none.
     pub(super) fn flat_address(&mut self, address: Value, offset: i32) -> Address {
-        Address::new(
-            Class::Flat,
-            self.vector_address(address, offset),
-            Operand::None,
-            0,
-        )
+        Address::new(Class::Flat, self.vector_address(address, offset), Operand::None, 0)
     }
 
     fn vector_address(&mut self, address: Value, addend: i32) -> Operand {
@@ -266,12 +225,7 @@ impl Selection<'_> {
             _ => split(offset, max),
         };
         let sum = self.plus(place, rest);
-        Address::new(
-            Class::Ds,
-            self.copy_to(Bank::Vector, sum, 1),
-            Operand::None,
-            immediate,
-        )
+        Address::new(Class::Ds, self.copy_to(Bank::Vector, sum, 1), Operand::None, immediate)
     }
 
     pub(super) fn private_address(&mut self, address: Value, offset: i32) -> Address {
@@ -289,11 +243,7 @@ impl Selection<'_> {
                 || self.target.has(Feature::SignedScratchAddress)
                 || self.is_non_negative(address));
         let class = self.private_class();
-        let (immediate, rest) = if may_fold {
-            self.split_for(class, offset)
-        } else {
-            (0, offset)
-        };
+        let (immediate, rest) = if may_fold { self.split_for(class, offset) } else { (0, offset) };
         let sum = match self.plus(place, rest) {
             Operand::Literal(0) => Operand::None,
             sum if class == Class::Scratch && self.bank(sum).is_scalar() => {
@@ -309,17 +259,9 @@ impl Selection<'_> {
         if class == Class::Scratch {
             return Address::new(class, sum, Operand::None, immediate);
         }
-        let addressing = if sum == Operand::None {
-            Addressing::default()
-        } else {
-            Addressing::OFFEN
-        };
-        self.buffer_address(
-            sum,
-            Operand::Fixed(Reg::SCRATCH_DESCRIPTOR),
-            immediate,
-            addressing,
-        )
+        let addressing =
+            if sum == Operand::None { Addressing::default() } else { Addressing::OFFEN };
+        self.buffer_address(sum, Operand::Fixed(Reg::SCRATCH_DESCRIPTOR), immediate, addressing)
     }
 
     /// An offset from the stack or frame pointer.

@@ -164,11 +164,7 @@ impl Selection<'_> {
                     if let Some((x, bit)) = self.bit_test(a, b) =>
                 {
                     sources = [x.into(), bit.into()];
-                    if cond == IntCond::Eq {
-                        s_bitcmp0_b32
-                    } else {
-                        s_bitcmp1_b32
-                    }
+                    if cond == IntCond::Eq { s_bitcmp0_b32 } else { s_bitcmp1_b32 }
                 }
                 (cond, Ty::B32) => INTEGER_COMPARES[cond as usize][0],
                 (IntCond::Eq, _) if self.target.has(Feature::ScalarCompare64) => s_cmp_eq_u64,
@@ -183,13 +179,9 @@ impl Selection<'_> {
 
     /// Recognises `x & 1 << bit` against zero.
     fn bit_test(&self, a: Value, b: Value) -> Option<(Value, u32)> {
-        let and = self
-            .peek(a)
-            .filter(|node| node.op == Op::And && self.func.constant(b) == Some(0))?;
-        let mask = self
-            .func
-            .constant(and.arg(1))
-            .filter(|mask| mask.is_power_of_two())?;
+        let and =
+            self.peek(a).filter(|node| node.op == Op::And && self.func.constant(b) == Some(0))?;
+        let mask = self.func.constant(and.arg(1)).filter(|mask| mask.is_power_of_two())?;
         Some((and.arg(0), mask.trailing_zeros()))
     }
 
@@ -255,10 +247,8 @@ impl Selection<'_> {
             }
             Op::Select => {
                 let [condition, a, b] = [0, 1, 2].map(|index| self.place(node.arg(index)));
-                let arms = [
-                    self.mask_op(AND, &[a, condition]),
-                    self.mask_op(AND_NOT, &[b, condition]),
-                ];
+                let arms =
+                    [self.mask_op(AND, &[a, condition]), self.mask_op(AND_NOT, &[b, condition])];
                 return self.mask_op(OR, &arms);
             }
             op => self.combine_masks(op, node.arg(0), node.arg(1)),
@@ -271,11 +261,7 @@ impl Selection<'_> {
     }
 
     fn combine_masks(&mut self, op: Op, a: Value, b: Value) -> Operand {
-        let (a, b) = if self.without_not(b).1 {
-            (b, a)
-        } else {
-            (a, b)
-        };
+        let (a, b) = if self.without_not(b).1 { (b, a) } else { (a, b) };
         let (b, plain) = self.without_not(b);
         let (a, b) = (self.place(a), self.place(b));
         let [with_b, with_not_b] = match op {
@@ -284,20 +270,11 @@ impl Selection<'_> {
             _ => [XOR, XOR_NOT],
         };
         let mask = self.mask_op(if plain { with_b } else { with_not_b }, &[a, b]);
-        let (clean_a, clean_b) = (
-            self.is_zero_when_inactive(a),
-            self.is_zero_when_inactive(b) && plain,
-        );
-        if [a, b]
-            .iter()
-            .all(|&mask| self.contents(mask) == Contents::WholeMask)
-        {
+        let (clean_a, clean_b) =
+            (self.is_zero_when_inactive(a), self.is_zero_when_inactive(b) && plain);
+        if [a, b].iter().all(|&mask| self.contents(mask) == Contents::WholeMask) {
             self.set_contents(mask, Contents::WholeMask);
-        } else if if op == Op::And {
-            clean_a || clean_b
-        } else {
-            clean_a && clean_b
-        } {
+        } else if if op == Op::And { clean_a || clean_b } else { clean_a && clean_b } {
             self.set_contents(mask, Contents::ActiveMask(self.block));
         }
         mask

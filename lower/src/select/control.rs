@@ -46,9 +46,7 @@ impl Selection<'_> {
     pub(super) fn begin_control_flow(&mut self) {
         let (control, blocks) = (&mut self.tables.control, self.cfg.order().len());
         control.path = Path::default();
-        control
-            .arrivals
-            .resize_with(blocks.max(control.arrivals.len()), Vec::new);
+        control.arrivals.resize_with(blocks.max(control.arrivals.len()), Vec::new);
         control.waiting.clear();
         control.saved_exec.clear();
         control.headers.clear();
@@ -67,16 +65,10 @@ impl Selection<'_> {
     /// a loop that they all leave together.
     fn next_if_empty(&self) -> Option<u32> {
         let control = &self.tables.control;
-        let uniform_loop = self
-            .cfg
-            .loop_of(self.block)
-            .filter(|&this| !self.uniformity.is_divergent(this));
+        let uniform_loop =
+            self.cfg.loop_of(self.block).filter(|&this| !self.uniformity.is_divergent(this));
         let end = uniform_loop.map_or(u32::MAX, |this| self.cfg[this].end);
-        control
-            .waiting
-            .last()
-            .copied()
-            .filter(|&next| control.path.may_be_empty && next < end)
+        control.waiting.last().copied().filter(|&next| control.path.may_be_empty && next < end)
     }
 
     pub(super) fn is_scalar_param(&self, param: Value) -> bool {
@@ -85,10 +77,7 @@ impl Selection<'_> {
 
     pub(super) fn enter_block(&mut self) {
         let (block, position) = (self.block, self.position);
-        self.tables
-            .control
-            .waiting
-            .pop_if(|&mut nearest| nearest == position);
+        self.tables.control.waiting.pop_if(|&mut nearest| nearest == position);
         self.merge_arrivals();
         let path = &mut self.tables.control.path;
         let lanes = match self.tables.joins.at[block] {
@@ -119,11 +108,7 @@ impl Selection<'_> {
             }
         }
         self.scc = None;
-        self.pseudo(
-            Opcode::LaneStart(LaneBlock::from_u32(position)),
-            &params,
-            &[],
-        );
+        self.pseudo(Opcode::LaneStart(LaneBlock::from_u32(position)), &params, &[]);
     }
 
     /// Whether to branch around the block when no lane runs it. Scalar instructions ignore EXEC,
@@ -140,10 +125,7 @@ impl Selection<'_> {
         };
         !leaves_cheaply
             || data.nodes.len() > UNSKIPPED_NODES
-            || data
-                .nodes
-                .iter()
-                .any(|&node| !self.is_cheap_when_empty(node))
+            || data.nodes.iter().any(|&node| !self.is_cheap_when_empty(node))
     }
 
     fn is_cheap_when_empty(&self, value: Value) -> bool {
@@ -159,24 +141,15 @@ impl Selection<'_> {
     }
 
     fn loop_entered_by(&self, edge: &Edge) -> Option<Loop> {
-        self.cfg
-            .loop_headed_by(edge.to)
-            .filter(|_| !self.goes_back(edge))
+        self.cfg.loop_headed_by(edge.to).filter(|_| !self.goes_back(edge))
     }
 
     /// Lanes may wait at a divergent loop's exits from its start on. Gives those that collect them.
     pub(super) fn await_exits(&mut self, this: Loop) -> SmallVec<[u32; 4]> {
         let (func, cfg) = (self.func, self.cfg);
         let mut collecting = SmallVec::new();
-        let blocks = if self.uniformity.is_divergent(this) {
-            cfg.loop_blocks(this)
-        } else {
-            &[]
-        };
-        for edge in blocks
-            .iter()
-            .flat_map(|&block| func.blocks[block].exit.edges())
-        {
+        let blocks = if self.uniformity.is_divergent(this) { cfg.loop_blocks(this) } else { &[] };
+        for edge in blocks.iter().flat_map(|&block| func.blocks[block].exit.edges()) {
             if !cfg.loop_contains(this, edge.to) {
                 self.wait_at(cfg.position(edge.to));
                 if self.tables.joins.at[edge.to] == Join::Collect {
@@ -212,11 +185,7 @@ impl Selection<'_> {
                 }
             }
         }
-        if self
-            .cfg
-            .loop_of(self.block)
-            .is_some_and(|this| self.cfg[this].latch == self.block)
-        {
+        if self.cfg.loop_of(self.block).is_some_and(|this| self.cfg[this].latch == self.block) {
             self.tables.control.headers.pop();
             self.close_loop();
         }
@@ -225,24 +194,14 @@ impl Selection<'_> {
     fn arguments(&mut self, edge: &Edge) -> Arguments {
         let mut arguments = Arguments::default();
         arguments.vector.push(Operand::None);
-        for (index, (&param, &arg)) in self.func.blocks[edge.to]
-            .params
-            .iter()
-            .zip(&edge.args)
-            .enumerate()
+        for (index, (&param, &arg)) in
+            self.func.blocks[edge.to].params.iter().zip(&edge.args).enumerate()
         {
             let is_scalar = self.is_scalar_param(param);
             let place = match self.func.constant(arg) {
                 Some(bits) if self.func[arg].ty == Ty::B64 => {
                     let halves = [bits as u32, (bits >> 32) as u32].map(Operand::Literal);
-                    self.pack(
-                        if is_scalar {
-                            Bank::Scalar
-                        } else {
-                            Bank::Vector
-                        },
-                        &halves,
-                    )
+                    self.pack(if is_scalar { Bank::Scalar } else { Bank::Vector }, &halves)
                 }
                 _ => self.place(arg),
             };
@@ -277,20 +236,14 @@ impl Selection<'_> {
         let near = usize::from(self.cfg.position(edges[1].to) == self.position + 1);
         let scc_on_first = self.test(condition);
         self.emit_plain(
-            if scc_on_first == (near == 1) {
-                s_cbranch_scc1
-            } else {
-                s_cbranch_scc0
-            },
+            if scc_on_first == (near == 1) { s_cbranch_scc1 } else { s_cbranch_scc0 },
             &[],
         );
         let (from, path) = (self.wave_block(), self.tables.control.path.clone());
         for side in [1 - near, near] {
             let to = self.start_wave_block();
-            self.out.blocks[to].loop_depth = self
-                .cfg
-                .loop_depth(self.block)
-                .min(self.cfg.loop_depth(edges[side].to));
+            self.out.blocks[to].loop_depth =
+                self.cfg.loop_depth(self.block).min(self.cfg.loop_depth(edges[side].to));
             self.add_edge(from, to, &[]);
             self.tables.control.path.clone_from(&path);
             self.follow(&edges[side], std::mem::take(&mut arguments[side]));
@@ -315,11 +268,7 @@ impl Selection<'_> {
             self.collect(to.as_u32(), lanes);
         }
 
-        let (narrow, saving) = if when {
-            (AND_NOT, AND_NOT_SAVING)
-        } else {
-            (AND, AND_SAVING)
-        };
+        let (narrow, saving) = if when { (AND_NOT, AND_NOT_SAVING) } else { (AND, AND_SAVING) };
         if self.target.supports(self.at_wave_size(saving))
             && let Some(saved) = self.register_for_saved_exec()
         {
@@ -345,10 +294,7 @@ impl Selection<'_> {
     fn follow(&mut self, edge: &Edge, mut arguments: Arguments) {
         let position = self.cfg.position(edge.to);
         self.pseudo(
-            Opcode::LaneEdge {
-                to: LaneBlock::from_u32(position),
-                when: true,
-            },
+            Opcode::LaneEdge { to: LaneBlock::from_u32(position), when: true },
             &[],
             &arguments.vector,
         );
@@ -357,9 +303,7 @@ impl Selection<'_> {
             let Some((header, masks)) = control.headers.last() else {
                 return;
             };
-            arguments
-                .scalar
-                .extend(masks.iter().map(|&at| control.path.mask(at)));
+            arguments.scalar.extend(masks.iter().map(|&at| control.path.mask(at)));
             self.add_edge(self.wave_block(), *header, &arguments.scalar);
             if let Some(next) = self.next_if_empty() {
                 self.emit_plain(s_cbranch_execnz, &[]);

@@ -97,12 +97,7 @@ impl Selection<'_> {
             copies.budget = HOISTING_BUDGET;
         }
         let (insertion, first_reg) = (self.out.insts.len() as u32, self.out.classes.len());
-        copies.loops.push(OpenLoop {
-            preheader: self.block,
-            insertion,
-            first_reg,
-            end,
-        });
+        copies.loops.push(OpenLoop { preheader: self.block, insertion, first_reg, end });
     }
 
     pub(super) fn close_loop(&mut self) {
@@ -127,9 +122,7 @@ impl Selection<'_> {
 
         let copies = &mut self.tables.copies;
         let defined = key.operand.reg().map_or(0, |reg| reg.index() + 1);
-        let outermost = copies
-            .loops
-            .partition_point(|open| open.first_reg < defined);
+        let outermost = copies.loops.partition_point(|open| open.first_reg < defined);
         let budget = &mut copies.budget[usize::from(!key.bank.is_scalar())];
         let made = &self.out.insts[now as usize..];
         if let Some(open) = copies.loops.get(outermost)
@@ -139,35 +132,20 @@ impl Selection<'_> {
             *budget -= key.dwords;
             (block, until) = (open.preheader, (u32::MAX, open.end));
             let made = self.out.insts.drain(now as usize..);
-            copies
-                .hoisted
-                .extend(made.map(|inst| (open.insertion, inst)));
+            copies.hoisted.extend(made.map(|inst| (open.insertion, inst)));
             self.scc = scc;
         }
-        copies.slots[key.slot()] = Some(Remembered {
-            key,
-            result,
-            block,
-            until,
-            epoch: copies.epoch,
-        });
+        copies.slots[key.slot()] =
+            Some(Remembered { key, result, block, until, epoch: copies.epoch });
         result
     }
 
     /// A constant in a register. Its dwords repeat if the register has more than two.
     pub(super) fn constant_in(&mut self, bank: Bank, bits: u64, dwords: u8) -> Operand {
-        self.shared(
-            Key {
-                operand: Operand::None,
-                addend: bits,
-                bank,
-                dwords,
-            },
-            |this| {
-                let dword = |index| Operand::Literal((bits >> (32 * (index % 2))) as u32);
-                this.pack(bank, &(0..dwords).map(dword).collect::<Operands>())
-            },
-        )
+        self.shared(Key { operand: Operand::None, addend: bits, bank, dwords }, |this| {
+            let dword = |index| Operand::Literal((bits >> (32 * (index % 2))) as u32);
+            this.pack(bank, &(0..dwords).map(dword).collect::<Operands>())
+        })
     }
 
     /// An operand of `dwords` in a register of `bank`. One that goes to SGPRs must be uniform.
@@ -185,42 +163,25 @@ impl Selection<'_> {
                 self.emit_plain(isa::Op::v_mov_b32, &[copy, operand]);
                 copy
             }
-            _ => self.shared(
-                Key {
-                    operand,
-                    addend: 0,
-                    bank,
-                    dwords,
-                },
-                |this| {
-                    let mut sources = Operands::new();
-                    this.unpack_into(&mut sources, operand, width(operand));
-                    this.pack(bank, &sources)
-                },
-            ),
+            _ => self.shared(Key { operand, addend: 0, bank, dwords }, |this| {
+                let mut sources = Operands::new();
+                this.unpack_into(&mut sources, operand, width(operand));
+                this.pack(bank, &sources)
+            }),
         }
     }
 }
 
 fn mask(dwords: u8) -> u64 {
-    if dwords == 1 {
-        u32::MAX.into()
-    } else {
-        u64::MAX
-    }
+    if dwords == 1 { u32::MAX.into() } else { u64::MAX }
 }
 
 /// Whether `made` reads only its own results and the registers numbered below `first_reg`.
 fn reads_only_from_outside(out: &wavelift_mir::Function, made: &[Inst], first_reg: usize) -> bool {
-    let own = |reg| {
-        made.iter()
-            .any(|inst| out.results(inst).iter().any(|r| r.reg() == Some(reg)))
-    };
-    made.iter()
-        .flat_map(|inst| out.sources(inst))
-        .all(|source| match *source {
-            Operand::Virtual { reg, .. } => reg.index() < first_reg || own(reg),
-            Operand::Fixed(_) => false,
-            _ => true,
-        })
+    let own = |reg| made.iter().any(|inst| out.results(inst).iter().any(|r| r.reg() == Some(reg)));
+    made.iter().flat_map(|inst| out.sources(inst)).all(|source| match *source {
+        Operand::Virtual { reg, .. } => reg.index() < first_reg || own(reg),
+        Operand::Fixed(_) => false,
+        _ => true,
+    })
 }

@@ -36,19 +36,13 @@ impl Selection<'_> {
         for index in 0..dwords {
             let dword = self.part(operand, index, 1);
             let is_scalar = self.bank(dword).is_scalar();
-            copies.push(if is_scalar {
-                self.alu(v_mov_b32, &[dword.into()])
-            } else {
-                dword
-            });
+            copies.push(if is_scalar { self.alu(v_mov_b32, &[dword.into()]) } else { dword });
         }
         self.join(&copies)
     }
 
     pub(super) fn read_first_lane(&mut self, operand: Operand) -> Operand {
-        self.read_dwords(operand, |this, dword| {
-            this.alu(v_readfirstlane_b32, &[dword.into()])
-        })
+        self.read_dwords(operand, |this, dword| this.alu(v_readfirstlane_b32, &[dword.into()]))
     }
 
     /// Applies `read` to each dword that is not scalar already.
@@ -63,11 +57,7 @@ impl Selection<'_> {
         let mut scalars = Operands::new();
         for index in 0..width(operand) {
             let dword = self.part(operand, index, 1);
-            scalars.push(if self.bank(dword).is_scalar() {
-                dword
-            } else {
-                read(self, dword)
-            });
+            scalars.push(if self.bank(dword).is_scalar() { dword } else { read(self, dword) });
         }
         self.join(&scalars)
     }

@@ -55,16 +55,12 @@ impl Selection<'_> {
     /// The bank of a register. Constants count as scalar.
     #[inline]
     pub(super) fn bank(&self, operand: Operand) -> Bank {
-        operand
-            .reg()
-            .map_or(Bank::Scalar, |reg| self.out.classes[reg].bank)
+        operand.reg().map_or(Bank::Scalar, |reg| self.out.classes[reg].bank)
     }
 
     #[inline]
     pub(super) fn contents(&self, operand: Operand) -> Contents {
-        operand
-            .reg()
-            .map_or(Contents::Unknown, |reg| self.tables.contents[reg.index()])
+        operand.reg().map_or(Contents::Unknown, |reg| self.tables.contents[reg.index()])
     }
 
     pub(super) fn set_contents(&mut self, operand: Operand, contents: Contents) {
@@ -110,11 +106,7 @@ impl Selection<'_> {
     #[inline]
     pub(super) fn emit(&mut self, op: isa::Op, operands: &[Operand], mods: Mods) -> &mut Inst {
         if !self.target.supports(op) {
-            self.fail(format!(
-                "{} has no {}",
-                self.target.processor(),
-                op.info().name
-            ));
+            self.fail(format!("{} has no {}", self.target.processor(), op.info().name));
         }
         let info = op.info();
         if info.implicit_writes.contains(Implicit::SCC) {
@@ -176,9 +168,7 @@ impl Selection<'_> {
     /// Some of an operand's dwords, from where they were before any packing.
     pub(super) fn part(&mut self, whole: Operand, offset: u8, dwords: u8) -> Operand {
         let (reg, offset) = match whole {
-            Operand::Virtual {
-                reg, offset: start, ..
-            } => (reg, start + offset),
+            Operand::Virtual { reg, offset: start, .. } => (reg, start + offset),
             Operand::Fixed(reg) => return Operand::Fixed(reg.part(offset, dwords)),
             _ => return whole,
         };
@@ -193,27 +183,12 @@ impl Selection<'_> {
             }
         }
         let bank = self.bank(whole);
-        let file = if bank.is_scalar() {
-            isa::Bank::Sgpr
-        } else {
-            isa::Bank::Vgpr
-        };
+        let file = if bank.is_scalar() { isa::Bank::Sgpr } else { isa::Bank::Vgpr };
         if u16::from(offset) % self.target.tuple_alignment(file, dwords) == 0 {
-            return Operand::Virtual {
-                reg,
-                offset,
-                dwords,
-            };
+            return Operand::Virtual { reg, offset, dwords };
         }
-        let dword = |offset| Operand::Virtual {
-            reg,
-            offset,
-            dwords: 1,
-        };
-        self.pack(
-            bank,
-            &(offset..offset + dwords).map(dword).collect::<Operands>(),
-        )
+        let dword = |offset| Operand::Virtual { reg, offset, dwords: 1 };
+        self.pack(bank, &(offset..offset + dwords).map(dword).collect::<Operands>())
     }
 
     /// Appends an operand of `dwords` to the sources of a pack, undoing any earlier packing.
@@ -236,10 +211,7 @@ impl Selection<'_> {
     pub(super) fn make_pack(&mut self, bank: Bank, sources: &[Operand]) -> (Inst, Operand) {
         let result = self.new_reg(bank, sources.iter().map(|&source| width(source)).sum());
         let inst = self.make(Opcode::Pack, &[result], sources);
-        let sources = Span {
-            start: inst.operands.start + 1,
-            ..inst.operands
-        };
+        let sources = Span { start: inst.operands.start + 1, ..inst.operands };
         self.set_contents(result, Contents::Packed(sources));
         (inst, result)
     }
@@ -256,9 +228,7 @@ impl Selection<'_> {
             return only;
         }
         let mut sources = Operands::new();
-        parts
-            .iter()
-            .for_each(|&part| self.unpack_into(&mut sources, part, width(part)));
+        parts.iter().for_each(|&part| self.unpack_into(&mut sources, part, width(part)));
         let scalar = sources.iter().all(|&source| self.bank(source).is_scalar());
         self.pack(if scalar { Bank::Scalar } else { Bank::Vector }, &sources)
     }
@@ -283,11 +253,7 @@ impl Selection<'_> {
             return operand;
         };
         let copy = self.new_reg(Bank::Scalar, reg.dwords);
-        let op = if reg.dwords == 1 {
-            isa::Op::s_mov_b32
-        } else {
-            isa::Op::s_mov_b64
-        };
+        let op = if reg.dwords == 1 { isa::Op::s_mov_b32 } else { isa::Op::s_mov_b64 };
         self.emit_plain(op, &[copy, operand]);
         copy
     }

@@ -35,10 +35,8 @@ pub(super) fn uniform_home(target: Target, func: &Function, value: Value, argume
         Op::Machine => {
             let machine = &func.machine_ops[node.imm as usize];
             let info = machine.op.info();
-            let scalar_result = info
-                .results()
-                .first()
-                .is_some_and(|r| r.banks.contains(Banks::SGPR));
+            let scalar_result =
+                info.results().first().is_some_and(|r| r.banks.contains(Banks::SGPR));
             if scalar_result
                 && (info.class != Class::Valu || machine.variation == Variation::Uniform)
             {
@@ -48,11 +46,7 @@ pub(super) fn uniform_home(target: Target, func: &Function, value: Value, argume
         }
         _ => true,
     };
-    if on_scalar_unit {
-        arguments
-    } else {
-        Home::UniformVector
-    }
+    if on_scalar_unit { arguments } else { Home::UniformVector }
 }
 
 /// The scalar cache does not see vector stores, and drops an address's low bits.

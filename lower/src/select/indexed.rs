@@ -17,11 +17,7 @@ impl Selection<'_> {
         let index = self.copy_to(Bank::Scalar, index, 1);
         let written = (node.op == Op::WriteIndexed).then(|| self.written_dword(node.arg(2), tuple));
         let result = self.new_reg(Bank::Vector, node.ty.dwords());
-        self.emit(
-            s_mov_b32,
-            &[Operand::Fixed(Reg::M0), index],
-            Mods::default(),
-        );
+        self.emit(s_mov_b32, &[Operand::Fixed(Reg::M0), index], Mods::default());
         match written {
             Some(dword) => self.pseudo(Opcode::Hardware(v_movreld_b32), &[result], &[dword, tuple]),
             None => self.pseudo(Opcode::Hardware(v_movrels_b32), &[result], &[tuple]),

@@ -31,20 +31,14 @@ impl Joins {
         self.saves_exec.clear();
         self.reaches.clear();
         for (position, &block) in (0..).zip(cfg.order()) {
-            while self
-                .reaches
-                .pop_if(|&mut (_, farthest)| farthest <= position)
-                .is_some()
-            {}
+            while self.reaches.pop_if(|&mut (_, farthest)| farthest <= position).is_some() {}
             let data = &func.blocks[block];
             if uniformity.lanes_wait_at(block) {
                 let start = dominator_in_same_loop(cfg, block);
                 // The blocks from `start` to here are all dominated by it. So if no edge of theirs
                 // passes this block, every lane that ran `start` comes here, and no other does.
-                let passed = self
-                    .reaches
-                    .last()
-                    .is_some_and(|&(from, _)| from >= cfg.position(start));
+                let passed =
+                    self.reaches.last().is_some_and(|&(from, _)| from >= cfg.position(start));
                 let ends_kernel = func.kernel.is_some() && matches!(data.exit, Exit::Return(_));
                 self.at[block] = if ends_kernel && data.nodes.is_empty() {
                     Join::End
@@ -55,23 +49,15 @@ impl Joins {
                     Join::Restore(start)
                 };
             }
-            let farthest = data
-                .exit
-                .edges()
-                .iter()
-                .map(|edge| cfg.position(edge.to))
-                .max();
-            self.reaches
-                .extend(farthest.map(|farthest| (position, farthest)));
+            let farthest = data.exit.edges().iter().map(|edge| cfg.position(edge.to)).max();
+            self.reaches.extend(farthest.map(|farthest| (position, farthest)));
         }
     }
 }
 
 fn dominator_in_same_loop(cfg: &Cfg, block: Block) -> Block {
     let mut dominator = cfg.idom(block);
-    while let Some(inner) = cfg
-        .loop_of(dominator)
-        .filter(|&inner| !cfg.loop_contains(inner, block))
+    while let Some(inner) = cfg.loop_of(dominator).filter(|&inner| !cfg.loop_contains(inner, block))
     {
         dominator = cfg[inner].preheader;
     }

@@ -18,9 +18,8 @@ impl Selection<'_> {
         let (listed, implicit) = args.split_at(info.sources().len().min(args.len()));
         let mut sources: SmallVec<[Source; 6]> = listed.iter().map(|&arg| arg.into()).collect();
 
-        if let Some(offset) = info
-            .position(isa::Role::Offset)
-            .map(|at| at - usize::from(info.num_results))
+        if let Some(offset) =
+            info.position(isa::Role::Offset).map(|at| at - usize::from(info.num_results))
             && self.func.constant(listed[offset]) == Some(0)
         {
             let is_scalar_load = info.class == isa::Class::Smem;
@@ -37,11 +36,7 @@ impl Selection<'_> {
             && !self.target.has(Feature::TwoScalarOperands)
             && self.func.constant(listed[1]).is_none_or(|lane| lane > 64)
         {
-            self.alu_into(
-                isa::Op::s_mov_b32,
-                Operand::Fixed(Reg::M0),
-                &[listed[1].into()],
-            );
+            self.alu_into(isa::Op::s_mov_b32, Operand::Fixed(Reg::M0), &[listed[1].into()]);
             (sources[1], borrows_m0) = (Reg::M0.into(), true);
         }
         let mut fitted = self.fit(machine.op, machine.form, machine.mods, &sources);
@@ -54,22 +49,11 @@ impl Selection<'_> {
                 let mask = self.place(implicit);
                 self.mask_op_into(MOVE, Operand::Fixed(self.target.vcc()), &[mask]);
             } else {
-                self.alu_into(
-                    isa::Op::s_mov_b32,
-                    Operand::Fixed(Reg::M0),
-                    &[implicit.into()],
-                );
+                self.alu_into(isa::Op::s_mov_b32, Operand::Fixed(Reg::M0), &[implicit.into()]);
                 borrows_m0 = true;
             }
         }
-        let inst = self.finish(
-            &mut fitted,
-            if self.func[value].ty == Ty::VOID {
-                0
-            } else {
-                2
-            },
-        );
+        let inst = self.finish(&mut fitted, if self.func[value].ty == Ty::VOID { 0 } else { 2 });
         inst.memory = match machine.effect {
             Effect::Pure => Memory::Invariant,
             Effect::Writes if info.access != isa::Access::Store => Memory::Ordered,
@@ -113,9 +97,8 @@ impl Selection<'_> {
         if self.target.has(Feature::Agprs)
             && let Some(this) = self.cfg.loop_headed_by(block)
             && let mut edges = self.func.blocks[self.cfg[this].latch].exit.edges().iter()
-            && let Some(carried) = edges
-                .find(|edge| edge.to == block)
-                .map(|edge| &self.func[edge.args[index]])
+            && let Some(carried) =
+                edges.find(|edge| edge.to == block).map(|edge| &self.func[edge.args[index]])
             && carried.op == Op::Machine
             && let op = self.func.machine_ops[carried.imm as usize].op
             && self.target.operand_banks(op, 0) == Banks::AGPR

@@ -28,11 +28,8 @@ impl Selection<'_> {
         };
         self.out.uses_flat |= access.space == Space::Flat;
         self.before_access(access, kind);
-        let result = if kind == Kind::Atomic {
-            self.atomic(value)
-        } else {
-            self.transfer(value, kind)
-        };
+        let result =
+            if kind == Kind::Atomic { self.atomic(value) } else { self.transfer(value, kind) };
         self.after_access(access, kind);
         result
     }
@@ -49,10 +46,8 @@ impl Selection<'_> {
         while done < access.bytes {
             let align = 1 << u32::from(access.align_log2).min(done.trailing_zeros());
             let piece = self.next_piece(access.space, is_scalar, access.bytes - done, align);
-            let (offset, dwords) = (
-                access.offset.wrapping_add(done.into()),
-                piece.bytes.div_ceil(4),
-            );
+            let (offset, dwords) =
+                (access.offset.wrapping_add(done.into()), piece.bytes.div_ceil(4));
             let mut data = Operands::new();
             if kind == Kind::Store {
                 let parts = 1 + u8::from(piece.two_addresses);
@@ -81,45 +76,29 @@ impl Selection<'_> {
             } else {
                 let address = self.address(access.space, pointer, offset);
                 match kind {
-                    Kind::Load => (
-                        memory_ops::load(address.class, piece.bytes, access.signed),
-                        address,
-                    ),
-                    _ if high_half.is_some() => (
-                        memory_ops::store_high_half(address.class, piece.bytes),
-                        address,
-                    ),
+                    Kind::Load => {
+                        (memory_ops::load(address.class, piece.bytes, access.signed), address)
+                    }
+                    _ if high_half.is_some() => {
+                        (memory_ops::store_high_half(address.class, piece.bytes), address)
+                    }
                     _ => (memory_ops::store(address.class, piece.bytes), address),
                 }
             };
-            let bank = if is_scalar {
-                Bank::Scalar
-            } else {
-                Bank::Vector
-            };
-            let result = if kind == Kind::Load {
-                self.new_reg(bank, dwords)
-            } else {
-                Operand::None
-            };
+            let bank = if is_scalar { Bank::Scalar } else { Bank::Vector };
+            let result =
+                if kind == Kind::Load { self.new_reg(bank, dwords) } else { Operand::None };
             self.access_memory(op, result, &data, address, access, kind);
             results.push(result);
             done += piece.bytes;
         }
-        if kind == Kind::Load {
-            self.join(&results)
-        } else {
-            Operand::None
-        }
+        if kind == Kind::Load { self.join(&results) } else { Operand::None }
     }
 
     /// The widest access that can start a run of `left` bytes at an alignment.
     fn next_piece(&self, space: Space, is_scalar: bool, left: u8, align: u8) -> Piece {
         let has = |feature| self.target.has(feature);
-        let whole = |bytes| Piece {
-            bytes,
-            two_addresses: false,
-        };
+        let whole = |bytes| Piece { bytes, two_addresses: false };
         let power_of_two = 1 << left.ilog2();
         if is_scalar {
             return whole(if left == 12 && has(Feature::ScalarLoad96Bit) {
@@ -142,10 +121,7 @@ impl Selection<'_> {
                 // A misaligned wide access is slow where it works at all.
                 let widest = align.clamp(4, if has(Feature::WideLds) { 16 } else { 8 });
                 if align >= 4 && widest < 16 && left >= 2 * widest {
-                    return Piece {
-                        bytes: 2 * widest,
-                        two_addresses: true,
-                    };
+                    return Piece { bytes: 2 * widest, two_addresses: true };
                 }
                 widest
             }
@@ -162,23 +138,16 @@ impl Selection<'_> {
             Space::Global => self.global_address(pointer, offset),
             Space::Flat => self.flat_address(pointer, offset),
             Space::Private => self.private_address(pointer, offset),
-            Space::Lds => self.lds_address(
-                pointer,
-                offset,
-                1,
-                *self.target.offset_range(Class::Ds).end(),
-            ),
+            Space::Lds => {
+                self.lds_address(pointer, offset, 1, *self.target.offset_range(Class::Ds).end())
+            }
         }
     }
 
     fn atomic(&mut self, value: Value) -> Operand {
         let node = &self.func[value];
         let (access, dwords) = (node.access(), node.access().bytes / 4);
-        let operation = if let Op::Atomic(operation) = node.op {
-            Some(operation)
-        } else {
-            None
-        };
+        let operation = if let Op::Atomic(operation) = node.op { Some(operation) } else { None };
         let address = self.address(access.space, node.arg(0), access.offset);
         // The new value comes before the expected one.
         let mut data = Operands::new();
@@ -229,11 +198,8 @@ impl Selection<'_> {
             };
         }
         let cache = self.cache_policy(access, kind);
-        let mods = Mods {
-            cache,
-            addressing: address.addressing,
-            ..Mods::offset(address.immediate)
-        };
+        let mods =
+            Mods { cache, addressing: address.addressing, ..Mods::offset(address.immediate) };
         self.emit(op, &operands[..roles.len()], mods).memory = match access.region {
             _ if !access.is_plain() => Memory::Ordered,
             _ if access.invariant => Memory::Invariant,

@@ -14,12 +14,7 @@ pub(super) enum Kind {
     Atomic,
 }
 
-const EVERYTHING: Drain = Drain {
-    loads: true,
-    stores: true,
-    lds: true,
-    scalar: true,
-};
+const EVERYTHING: Drain = Drain { loads: true, stores: true, lds: true, scalar: true };
 
 /// Only a workgroup can see its LDS, so an atomic there synchronises with nobody else.
 fn reach(access: Access) -> Scope {
@@ -34,11 +29,7 @@ impl Selection<'_> {
     fn cache_scope(&self, scope: Scope) -> Scope {
         let spans_two_units =
             self.target.has(Feature::WorkgroupProcessor) && self.target.wgp_mode();
-        if scope == Scope::Workgroup && !spans_two_units {
-            Scope::Wave
-        } else {
-            scope
-        }
+        if scope == Scope::Workgroup && !spans_two_units { Scope::Wave } else { scope }
     }
 
     fn scope_bits(&self, scope: Scope) -> Cache {
@@ -63,19 +54,11 @@ impl Selection<'_> {
         if access.is_plain() || matches!(access.space, Space::Lds | Space::Private) {
             return Cache::default();
         }
-        let scope = if access.volatile {
-            Scope::System
-        } else {
-            access.scope
-        };
+        let scope = if access.volatile { Scope::System } else { access.scope };
         let target = self.target;
         if target.has(Feature::CacheScopeBits) && kind == Kind::Atomic {
             // On an atomic, `sc0` means that it returns a value.
-            if scope == Scope::System {
-                Cache::SC1
-            } else {
-                Cache::default()
-            }
+            if scope == Scope::System { Cache::SC1 } else { Cache::default() }
         } else if target.has(Feature::CacheScopeBits) || target.has(Feature::CacheScopeField) {
             self.scope_bits(scope)
         } else {
@@ -107,10 +90,7 @@ impl Selection<'_> {
             self.drain_for(reach(access));
             self.invalidate(reach(access));
         } else if access.volatile && access.space != Space::Lds {
-            self.drain(Drain {
-                scalar: false,
-                ..EVERYTHING
-            });
+            self.drain(Drain { scalar: false, ..EVERYTHING });
         }
     }
 
@@ -131,8 +111,7 @@ impl Selection<'_> {
             self.drain(Drain::default());
         } else if self.target.has(Feature::SplitBarriers) {
             let workgroup = isa::Operand::MINUS_ONE.into();
-            self.emit(s_barrier_signal, &[workgroup], Mods::default())
-                .memory = Memory::Ordered;
+            self.emit(s_barrier_signal, &[workgroup], Mods::default()).memory = Memory::Ordered;
             self.emit(s_barrier_wait, &[], Mods::offset(-1)).memory = Memory::Ordered;
         } else {
             self.ordered(s_barrier, Cache::default());
@@ -140,15 +119,7 @@ impl Selection<'_> {
     }
 
     fn ordered(&mut self, op: isa::Op, cache: Cache) {
-        self.emit(
-            op,
-            &[],
-            Mods {
-                cache,
-                ..Mods::default()
-            },
-        )
-        .memory = Memory::Ordered;
+        self.emit(op, &[], Mods { cache, ..Mods::default() }).memory = Memory::Ordered;
     }
 
     fn drain(&mut self, drain: Drain) {
@@ -160,12 +131,7 @@ impl Selection<'_> {
     fn drain_for(&mut self, scope: Scope) {
         let lds = scope >= Scope::Workgroup;
         let vector = scope > Scope::Workgroup || (lds && self.target.has(Feature::StoreCounter));
-        self.drain(Drain {
-            loads: vector,
-            stores: vector,
-            lds,
-            scalar: false,
-        });
+        self.drain(Drain { loads: vector, stores: vector, lds, scalar: false });
     }
 
     fn release(&mut self, scope: Scope) {
@@ -202,11 +168,7 @@ impl Selection<'_> {
             }
             let only_volatile = target.supports(buffer_wbinvl1_vol);
             self.ordered(
-                if only_volatile {
-                    buffer_wbinvl1_vol
-                } else {
-                    buffer_wbinvl1
-                },
+                if only_volatile { buffer_wbinvl1_vol } else { buffer_wbinvl1 },
                 Cache::default(),
             );
         }

@@ -30,10 +30,7 @@ impl Selection<'_> {
             (whole[index], sdwa.src_sel[index], sdwa.sext[index]) = (inside.into(), select, signed);
         }
         (sdwa != Sdwa::WHOLE).then(|| {
-            let mods = Mods {
-                control: sdwa.pack(),
-                ..Mods::default()
-            };
+            let mods = Mods { control: sdwa.pack(), ..Mods::default() };
             let mut fitted = self.fit(op, Form::Sdwa, mods, &whole[..sources.len()]);
             self.finish(&mut fitted, 1);
             fitted.operands[0]
@@ -42,14 +39,9 @@ impl Selection<'_> {
 
     pub(super) fn needs_literal(&self, value: Value, ty: Type) -> bool {
         let is_inline = |bits| {
-            matches!(
-                isa::Operand::constant(bits, ty, self.target),
-                Some(isa::Operand::Inline(_))
-            )
+            matches!(isa::Operand::constant(bits, ty, self.target), Some(isa::Operand::Inline(_)))
         };
-        self.func
-            .constant(value)
-            .is_some_and(|bits| !is_inline(bits))
+        self.func.constant(value).is_some_and(|bits| !is_inline(bits))
     }
 
     /// The dword of which a value is a byte or a half, the selector for it, and whether it is signed.
@@ -63,13 +55,9 @@ impl Selection<'_> {
             }
             Op::And => (
                 0,
-                (self
-                    .func
-                    .constant(node.arg(1))
-                    .filter(|&m| m == 0xff || m == 0xffff)?
-                    + 1)
-                .ilog2()
-                .into(),
+                (self.func.constant(node.arg(1)).filter(|&m| m == 0xff || m == 0xffff)? + 1)
+                    .ilog2()
+                    .into(),
             ),
             _ => return None,
         };
@@ -84,12 +72,7 @@ impl Selection<'_> {
 
     /// A register pair whose high half does not matter.
     pub(super) fn in_low_half(&mut self, low: Operand) -> Operand {
-        let key = Key {
-            operand: low,
-            addend: 0,
-            bank: self.bank(low),
-            dwords: 2,
-        };
+        let key = Key { operand: low, addend: 0, bank: self.bank(low), dwords: 2 };
         self.shared(key, |this| this.join(&[low, Operand::None]))
     }
 
@@ -116,10 +99,7 @@ impl Selection<'_> {
         while let Some(node) = self.peek(value)
             && matches!(node.op, Op::Fneg | Op::Fabs)
             && node.format() == format
-            && self
-                .target
-                .capabilities(fitted.op)
-                .intersects(Capabilities(bit.into()))
+            && self.target.capabilities(fitted.op).intersects(Capabilities(bit.into()))
             && info.sources()[index].tied_to.is_none()
             && !info.is(Traits::MFMA.with(Traits::WMMA).with(Traits::DOT))
         {
@@ -136,10 +116,7 @@ impl Selection<'_> {
         match format {
             Format::F16
                 if plain_halves
-                    && self
-                        .target
-                        .capabilities(fitted.op)
-                        .contains(Capabilities::OP_SEL) =>
+                    && self.target.capabilities(fitted.op).contains(Capabilities::OP_SEL) =>
             {
                 let (source, high) = self.half_of(value);
                 fitted.mods.op_sel |= bit * u8::from(high);
@@ -185,11 +162,7 @@ impl Selection<'_> {
             && a | 1 < self.out.classes[reg].dwords
         {
             select_halves(mods, bit, a % 2 == 1, b % 2 == 1);
-            return Source::Operand(Operand::Virtual {
-                reg,
-                offset: a & !1,
-                dwords: 2,
-            });
+            return Source::Operand(Operand::Virtual { reg, offset: a & !1, dwords: 2 });
         }
         if low != high {
             return self.locate(value);

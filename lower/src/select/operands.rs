@@ -79,8 +79,7 @@ impl Selection<'_> {
     /// Appends an instruction, and gives its first result.
     #[inline]
     pub(super) fn alu(&mut self, op: isa::Op, sources: &[Source]) -> Operand {
-        self.alu_as_is(op, sources)
-            .unwrap_or_else(|| self.alu_with(op, sources, Mods::plain(op)))
+        self.alu_as_is(op, sources).unwrap_or_else(|| self.alu_with(op, sources, Mods::plain(op)))
     }
 
     /// The common case, in which VGPRs and inline constants give a VGPR and nothing needs fitting.
@@ -174,18 +173,8 @@ impl Selection<'_> {
     ) -> Fitted {
         let info = op.info();
         let first = usize::from(info.num_results);
-        let mut fitted = Fitted {
-            op,
-            form,
-            mods,
-            operands: [Operand::None; MAX_OPERANDS],
-        };
-        let mut bus = Bus {
-            free: 4,
-            riders: [Operand::None; 4],
-            count: 0,
-            literal_allowed: true,
-        };
+        let mut fitted = Fitted { op, form, mods, operands: [Operand::None; MAX_OPERANDS] };
+        let mut bus = Bus { free: 4, riders: [Operand::None; 4], count: 0, literal_allowed: true };
         let is_valu = info.class == Class::Valu;
 
         let mut found = [Source::Constant(0); MAX_OPERANDS];
@@ -218,11 +207,7 @@ impl Selection<'_> {
             let mut banks = self.target.operand_banks(fitted.op, first + index);
             if form != Form::Short && banks.contains(Banks::VGPR) {
                 let takes_scalars = form == Form::Sdwa && self.target.has(Feature::SdwaScalar);
-                banks = if takes_scalars {
-                    banks.without(Banks::LITERAL)
-                } else {
-                    Banks::VGPR
-                };
+                banks = if takes_scalars { banks.without(Banks::LITERAL) } else { Banks::VGPR };
             }
             let dwords = self.source_dwords(&fitted, first + index, source);
             fitted.operands[first + index] =
@@ -295,17 +280,9 @@ impl Selection<'_> {
                     _ => {}
                 }
                 let on_bus = scalar_only || (banks.contains(Banks::SGPR) && bus.free > 0);
-                let bits = if dwords == 1 {
-                    bits as u32 as u64
-                } else {
-                    bits
-                };
+                let bits = if dwords == 1 { bits as u32 as u64 } else { bits };
                 self.constant_in(
-                    if on_bus {
-                        Bank::Scalar
-                    } else {
-                        bank_for_data(banks)
-                    },
+                    if on_bus { Bank::Scalar } else { bank_for_data(banks) },
                     bits,
                     dwords,
                 )
@@ -355,10 +332,7 @@ impl Selection<'_> {
             self.target.supports(op)
                 && self.target.capabilities(op).contains(Capabilities::SHORT)
                 && fitted.mods == Mods::default()
-                && info
-                    .results()
-                    .iter()
-                    .all(|result| result.ty != Type::LaneMask)
+                && info.results().iter().all(|result| result.ty != Type::LaneMask)
         }) else {
             return false;
         };
@@ -371,17 +345,9 @@ impl Selection<'_> {
 }
 
 fn bank_for(banks: Banks) -> Bank {
-    if banks.contains(Banks::SGPR) {
-        Bank::Scalar
-    } else {
-        bank_for_data(banks)
-    }
+    if banks.contains(Banks::SGPR) { Bank::Scalar } else { bank_for_data(banks) }
 }
 
 fn bank_for_data(banks: Banks) -> Bank {
-    if banks.contains(Banks::VGPR) {
-        Bank::Vector
-    } else {
-        Bank::Accumulator
-    }
+    if banks.contains(Banks::VGPR) { Bank::Vector } else { Bank::Accumulator }
 }

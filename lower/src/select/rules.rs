@@ -23,20 +23,14 @@ impl Selection<'_> {
     /// Packing is free, unless one scalar instruction can compute both halves.
     pub(super) fn pack_or_widen(&mut self, value: Value) -> Operand {
         let is_scalar = self.uniformity.home(value) == Home::Scalar;
-        let mut rules = Rules {
-            selection: self,
-            is_scalar,
-        };
+        let mut rules = Rules { selection: self, is_scalar };
         let wide = is_scalar.then(|| generated::constructor_scalar(&mut rules, value));
         wide.flatten().unwrap_or_else(|| self.select_pack(value))
     }
 
     pub(super) fn apply_rules(&mut self, value: Value) -> Operand {
         let is_scalar = self.uniformity.home(value) == Home::Scalar;
-        let mut rules = Rules {
-            selection: self,
-            is_scalar,
-        };
+        let mut rules = Rules { selection: self, is_scalar };
         if is_scalar && let Some(result) = generated::constructor_scalar(&mut rules, value) {
             return result;
         }
@@ -64,9 +58,7 @@ impl<'b> Rules<'_, 'b> {
 
     /// The two dwords of which a 64-bit value was packed.
     fn halves(&self, value: Value) -> Option<(Value, Value)> {
-        self.selection
-            .peek(value)
-            .filter(|node| node.op == Op::Pack && node.ty == Ty::B64)?;
+        self.selection.peek(value).filter(|node| node.op == Op::Pack && node.ty == Ty::B64)?;
         let &[low, high] = self.selection.func.args(value) else {
             return None;
         };
@@ -83,10 +75,7 @@ impl<'b> Rules<'_, 'b> {
 
     /// The `f16` of which an `f32` is the widening.
     fn narrow(&self, value: Value) -> Option<Value> {
-        let node = self
-            .selection
-            .peek(value)
-            .filter(|node| node.op == Op::FloatConvert)?;
+        let node = self.selection.peek(value).filter(|node| node.op == Op::FloatConvert)?;
         (Format::from_bits(node.imm >> 8) == Format::F16).then(|| node.arg(0))
     }
 }
@@ -110,10 +99,7 @@ impl generated::Context for Rules<'_, '_> {
     fn peek(&mut self, value: Value) -> Option<Value> {
         let is_free_here = self.is_scalar || self.selection.uniformity.home(value) != Home::Scalar;
         let is_mask = self.def(value).ty == Ty::BOOL;
-        self.selection
-            .peek(value)
-            .filter(|_| is_free_here || is_mask)
-            .map(|_| value)
+        self.selection.peek(value).filter(|_| is_free_here || is_mask).map(|_| value)
     }
 
     #[inline]
@@ -124,20 +110,12 @@ impl generated::Context for Rules<'_, '_> {
     fn format(&mut self, value: Value) -> Format {
         let node = self.def(value);
         // The rules may ask before they have looked at the operation.
-        if node.imm as u8 <= Format::F32x2 as u8 {
-            node.format()
-        } else {
-            Format::F32
-        }
+        if node.imm as u8 <= Format::F32x2 as u8 { node.format() } else { Format::F32 }
     }
 
     fn converts_from(&mut self, value: Value) -> Format {
         let node = self.def(value);
-        if node.op == Op::FloatConvert {
-            Format::from_bits(node.imm >> 8)
-        } else {
-            Format::F32
-        }
+        if node.op == Op::FloatConvert { Format::from_bits(node.imm >> 8) } else { Format::F32 }
     }
 
     fn field(&mut self, value: Value) -> (u64, u64) {
@@ -146,11 +124,7 @@ impl generated::Context for Rules<'_, '_> {
     }
 
     fn u24(&mut self, value: Value) -> Option<Value> {
-        self.selection
-            .func
-            .known_bits(value)
-            .fits(24)
-            .then_some(value)
+        self.selection.func.known_bits(value).fits(24).then_some(value)
     }
 
     fn i24(&mut self, value: Value) -> Option<Value> {
@@ -163,14 +137,8 @@ impl generated::Context for Rules<'_, '_> {
     }
 
     fn power_of_two(&mut self, value: Value) -> Option<(u64, u64)> {
-        let exponent = self
-            .constant(value)
-            .filter(|bits| bits.is_power_of_two())?
-            .ilog2()
-            .into();
-        (1..=30)
-            .contains(&exponent)
-            .then(|| (exponent, 32 - exponent))
+        let exponent = self.constant(value).filter(|bits| bits.is_power_of_two())?.ilog2().into();
+        (1..=30).contains(&exponent).then(|| (exponent, 32 - exponent))
     }
 
     fn byte_of(&mut self, value: Value) -> Option<(Value, u64)> {
@@ -195,9 +163,7 @@ impl generated::Context for Rules<'_, '_> {
     }
 
     fn literal(&mut self, value: Value) -> Option<Value> {
-        self.selection
-            .needs_literal(value, Type::F32)
-            .then_some(value)
+        self.selection.needs_literal(value, Type::F32).then_some(value)
     }
 
     fn in_vgpr(&mut self, value: Value) -> Option<Value> {
@@ -218,8 +184,7 @@ impl generated::Context for Rules<'_, '_> {
     fn float_bounds(&mut self, low: Value, high: Value) -> bool {
         let [low, high] =
             [low, high].map(|bound| self.constant(bound).map(|bits| f32::from_bits(bits as u32)));
-        low.zip(high)
-            .is_some_and(|(low, high)| low <= high && low.is_normal() && high.is_normal())
+        low.zip(high).is_some_and(|(low, high)| low <= high && low.is_normal() && high.is_normal())
     }
 
     fn has(&mut self, feature: &Feature) -> bool {
@@ -244,13 +209,11 @@ impl generated::Context for Rules<'_, '_> {
 
     fn ordered(&mut self, signed: bool, low: Value, high: Value) -> bool {
         let bounds = self.constant(low).zip(self.constant(high));
-        bounds.is_some_and(|(low, high)| {
-            if signed {
-                low as i32 <= high as i32
-            } else {
-                low <= high
-            }
-        })
+        bounds.is_some_and(
+            |(low, high)| {
+                if signed { low as i32 <= high as i32 } else { low <= high }
+            },
+        )
     }
 
     #[inline]
@@ -306,52 +269,26 @@ impl generated::Context for Rules<'_, '_> {
     fn op2_negating(&mut self, op: Instruction, a: Source, b: Source) -> Operand {
         // A literal takes no modifier.
         if let Source::Value(value) = b
-            && let Some(bits) = self
-                .constant(value)
-                .filter(|_| op == Instruction::v_add_f64)
+            && let Some(bits) = self.constant(value).filter(|_| op == Instruction::v_add_f64)
         {
             return self.op2(op, a, Source::Constant(bits ^ 1 << 63));
         }
         let plain = Mods::plain(op);
         // In a packed operation, `abs` negates the high half.
-        self.selection.alu_with(
-            op,
-            &[a, b],
-            Mods {
-                neg: 2,
-                abs: plain.op_sel_hi & 2,
-                ..plain
-            },
-        )
+        self.selection.alu_with(op, &[a, b], Mods { neg: 2, abs: plain.op_sel_hi & 2, ..plain })
     }
 
     fn clamped(&mut self, op: Instruction, value: Value) -> Operand {
-        let sources: SmallVec<[Source; 3]> = self
-            .selection
-            .func
-            .args(value)
-            .iter()
-            .map(|&arg| arg.into())
-            .collect();
-        self.selection.alu_with(
-            op,
-            &sources,
-            Mods {
-                clamp: true,
-                ..Mods::default()
-            },
-        )
+        let sources: SmallVec<[Source; 3]> =
+            self.selection.func.args(value).iter().map(|&arg| arg.into()).collect();
+        self.selection.alu_with(op, &sources, Mods { clamp: true, ..Mods::default() })
     }
 
     fn halves_of(&mut self, low: Value, high: Value) -> Option<Operand> {
         let Operand::Virtual { reg, offset, .. } = self.selection.place(low) else {
             return None;
         };
-        let next = Operand::Virtual {
-            reg,
-            offset: offset + 1,
-            dwords: 1,
-        };
+        let next = Operand::Virtual { reg, offset: offset + 1, dwords: 1 };
         (offset % 2 == 0 && self.selection.place(high) == next).then_some(Operand::Virtual {
             reg,
             offset,
@@ -380,11 +317,7 @@ impl generated::Context for Rules<'_, '_> {
     }
 
     fn scalar_select(&mut self, op: Instruction, condition: Value, a: Value, b: Value) -> Operand {
-        let (a, b) = if self.selection.test(condition) {
-            (a, b)
-        } else {
-            (b, a)
-        };
+        let (a, b) = if self.selection.test(condition) { (a, b) } else { (b, a) };
         self.selection.alu(op, &[a.into(), b.into()])
     }
 
@@ -395,9 +328,7 @@ impl generated::Context for Rules<'_, '_> {
     fn five_bits(&mut self, count: Value) -> Source {
         match self.constant(count) {
             Some(count) => Source::Constant(count % 32),
-            None => self
-                .op2(Instruction::s_and_b32, count.into(), 31.into())
-                .into(),
+            None => self.op2(Instruction::s_and_b32, count.into(), 31.into()).into(),
         }
     }
 
@@ -418,8 +349,7 @@ impl generated::Context for Rules<'_, '_> {
                 None => half.unwrap_or(value).into(),
             }
         });
-        self.selection
-            .alu_with(Instruction::v_fma_mix_f32, &sources, mods)
+        self.selection.alu_with(Instruction::v_fma_mix_f32, &sources, mods)
     }
 
     fn sign_op(

@@ -23,37 +23,19 @@ impl Selection<'_> {
                 Some(self.mask_op(if when { AND } else { AND_NOT }, &[self.exec(), mask])),
             )
         } else {
-            (
-                if self.test(condition) {
-                    s_cbranch_scc1
-                } else {
-                    s_cbranch_scc0
-                },
-                None,
-            )
+            (if self.test(condition) { s_cbranch_scc1 } else { s_cbranch_scc0 }, None)
         };
         self.emit_plain(branch, &[]);
         let from = self.wave_block();
         self.add_edge(from, from, &[]);
         self.fall_through();
-        self.tables.traps.push(TrapSite {
-            from,
-            code,
-            lanes,
-            loc: self.loc,
-        });
+        self.tables.traps.push(TrapSite { from, code, lanes, loc: self.loc });
     }
 
     /// Puts the traps after everything else, out of the way of the code that runs.
     pub(super) fn place_traps(&mut self) {
         let mut traps = std::mem::take(&mut self.tables.traps);
-        for TrapSite {
-            from,
-            code,
-            lanes,
-            loc,
-        } in traps.drain(..)
-        {
+        for TrapSite { from, code, lanes, loc } in traps.drain(..) {
             self.loc = loc;
             self.out.blocks[from].edges[0].to = self.start_wave_block();
             if let Some(lanes) = lanes {

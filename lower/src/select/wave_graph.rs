@@ -80,10 +80,7 @@ impl Selection<'_> {
     /// Adds an edge from the current wave block to the block at a later position.
     pub(super) fn go_to(&mut self, position: u32, scalar_args: Operands) {
         let from = self.wave_block();
-        let (edge, path) = (
-            self.out.blocks[from].edges.len(),
-            self.tables.control.path.clone(),
-        );
+        let (edge, path) = (self.out.blocks[from].edges.len(), self.tables.control.path.clone());
         self.add_edge(from, from, &[]);
         self.tables.control.arrivals[position as usize].push(Arrival {
             from,
@@ -120,17 +117,11 @@ impl Selection<'_> {
                 params.push(self.new_reg_for(param));
                 self.set_place(param, params[params.len() - 1]);
             }
-            let mut merged = entered
-                .map(|this| self.await_exits(this))
-                .unwrap_or_default();
+            let mut merged = entered.map(|this| self.await_exits(this)).unwrap_or_default();
             let mut path = Path::default();
             for arrival in &arrivals {
                 path.may_be_empty |= arrival.path.may_be_empty && entered.is_none();
-                arrival
-                    .path
-                    .masks
-                    .iter()
-                    .for_each(|&(at, mask)| path.set_mask(at, mask));
+                arrival.path.masks.iter().for_each(|&(at, mask)| path.set_mask(at, mask));
             }
             let differs =
                 |&&(at, mask): &&(u32, Operand)| arrivals.iter().any(|a| a.path.mask(at) != mask);
@@ -142,9 +133,7 @@ impl Selection<'_> {
             let to = self.start_wave_block();
             self.out.blocks[to].params = self.out.push_operands(&params);
             for arrival in &mut arrivals {
-                arrival
-                    .scalar_args
-                    .extend(merged.iter().map(|&at| arrival.path.mask(at)));
+                arrival.scalar_args.extend(merged.iter().map(|&at| arrival.path.mask(at)));
                 let args = self.out.push_operands(&arrival.scalar_args);
                 self.out.blocks[arrival.from].edges[arrival.edge] = mir::Edge { to, args };
             }

@@ -81,9 +81,8 @@ impl Translator<'_> {
         } else {
             self.part(pointer, 32, 0)
         };
-        let align_log2 = origin
-            .align_log2
-            .max(self.b.known_bits(value).trailing_zeros().min(7) as u8);
+        let align_log2 =
+            origin.align_log2.max(self.b.known_bits(value).trailing_zeros().min(7) as u8);
         Address {
             value,
             space,
@@ -149,14 +148,7 @@ impl Translator<'_> {
         });
         let access = std::cell::RefCell::new(access);
         let within = |t: &mut Self, space, value| {
-            access.borrow_mut()(
-                t,
-                Address {
-                    space,
-                    value,
-                    ..address
-                },
-            )
+            access.borrow_mut()(t, Address { space, value, ..address })
         };
         self.if_else(
             is_private,
@@ -174,27 +166,18 @@ impl Translator<'_> {
     /// The dword at `offset` in the launch's hidden arguments.
     pub fn hidden_dword(&mut self, offset: u32) -> Value {
         let base = self.b.input(Input::ImplicitArgPtr);
-        let access = Access {
-            offset: offset as i32,
-            invariant: true,
-            ..Access::new(Space::Global, 4, 2)
-        };
+        let access =
+            Access { offset: offset as i32, invariant: true, ..Access::new(Space::Global, 4, 2) };
         self.b.load(access, base)
     }
 
     /// The high dword of generic addresses in private memory, or else in LDS.
     pub fn aperture(&mut self, space: Space) -> Value {
         let (register, offset, software) = match space {
-            Space::Private => (
-                Input::PrivateAperture,
-                hidden::PRIVATE_BASE,
-                SOFTWARE_PRIVATE_APERTURE,
-            ),
-            _ => (
-                Input::LdsAperture,
-                hidden::SHARED_BASE,
-                SOFTWARE_LDS_APERTURE,
-            ),
+            Space::Private => {
+                (Input::PrivateAperture, hidden::PRIVATE_BASE, SOFTWARE_PRIVATE_APERTURE)
+            }
+            _ => (Input::LdsAperture, hidden::SHARED_BASE, SOFTWARE_LDS_APERTURE),
         };
         if self.target.has(Feature::ApertureRegisters) {
             self.b.input(register)
@@ -218,15 +201,8 @@ impl Translator<'_> {
 
     /// Adds a slot to the frame.
     pub(super) fn new_slot(&mut self, bytes: u64, align: u64) -> Outcome<usize> {
-        let (bytes, align) = (
-            bytes.max(1).next_multiple_of(4),
-            align.clamp(4, STACK_ALIGN),
-        );
-        self.frame.slot_bytes = self
-            .frame
-            .slot_bytes
-            .next_multiple_of(align)
-            .saturating_add(bytes);
+        let (bytes, align) = (bytes.max(1).next_multiple_of(4), align.clamp(4, STACK_ALIGN));
+        self.frame.slot_bytes = self.frame.slot_bytes.next_multiple_of(align).saturating_add(bytes);
         let limit = self.target.max_scratch_bytes();
         if self.frame.slot_bytes > limit.into() {
             return Err(format!(
@@ -234,10 +210,7 @@ impl Translator<'_> {
                 self.frame.slot_bytes
             ));
         }
-        self.b.func.slots.push(StackSlot {
-            bytes: bytes as u32,
-            align: align as u32,
-        });
+        self.b.func.slots.push(StackSlot { bytes: bytes as u32, align: align as u32 });
         Ok(self.b.func.slots.len() - 1)
     }
 
@@ -269,16 +242,9 @@ impl Translator<'_> {
     /// Cranelift puts slots side by side, so an access just past one works there. If `pointer` is
     /// a slot's address, this grows the slot over such an access, which ends `end` bytes on.
     pub(super) fn cover_overrun(&mut self, pointer: ir::Value, end: i64) {
-        let definition = self
-            .clif
-            .dfg
-            .value_def(pointer)
-            .inst()
-            .map(|inst| self.clif.dfg.insts[inst]);
-        let Some(ir::InstructionData::StackAddr {
-            stack_slot, offset, ..
-        }) = definition
-        else {
+        let definition =
+            self.clif.dfg.value_def(pointer).inst().map(|inst| self.clif.dfg.insts[inst]);
+        let Some(ir::InstructionData::StackAddr { stack_slot, offset, .. }) = definition else {
             return;
         };
         let declared = &self.clif.sized_stack_slots[stack_slot];
@@ -298,10 +264,7 @@ impl Translator<'_> {
         address: Value,
         offset: i64,
     ) {
-        let (low, mut high) = (
-            self.b.iadd_imm(address, offset as u64),
-            self.aperture(space),
-        );
+        let (low, mut high) = (self.b.iadd_imm(address, offset as u64), self.aperture(space));
         if !(0..=i32::MAX.into()).contains(&offset) {
             let base = self.b.pack(&[address, high]);
             let whole = self.b.iadd_imm(base, offset as u64);
@@ -311,19 +274,11 @@ impl Translator<'_> {
     }
 
     pub(super) fn symbol_value(&mut self, result: ir::Value, global: ir::GlobalValue) -> Outcome {
-        let (symbol, offset) = self
-            .body
-            .symbol_value(global)
-            .ok_or("this is not a symbol")?;
-        if !matches!(
-            self.analysis.program().items()[symbol].definition,
-            Definition::Lds(_)
-        ) {
+        let (symbol, offset) = self.body.symbol_value(global).ok_or("this is not a symbol")?;
+        if !matches!(self.analysis.program().items()[symbol].definition, Definition::Lds(_)) {
             return self.set_global_address(result, symbol, offset);
         }
-        let address = self
-            .b
-            .const32(self.analysis.lds_address(self.body.symbol, Some(symbol)));
+        let address = self.b.const32(self.analysis.lds_address(self.body.symbol, Some(symbol)));
         match self.type_of(result) {
             types::I64 => self.set_local_address(result, Space::Lds, address, offset),
             types::I32 => {
@@ -343,9 +298,7 @@ impl Translator<'_> {
     ) -> Outcome {
         if self.type_of(result) != types::I64 {
             let name = &self.analysis.program().items()[symbol].name;
-            return Err(format!(
-                "%{name} is not declared as `lds`, so its address is an i64"
-            ));
+            return Err(format!("%{name} is not declared as `lds`, so its address is an i64"));
         }
         let base = self.b.symbol_address(symbol);
         let address = self.b.iadd_imm(base, offset as u64);

@@ -82,9 +82,7 @@ impl Translator<'_> {
             Some(buffer) if medium == Medium::Memory => {
                 self.read_dwords(Address::private(buffer), count)
             }
-            _ => (0..count)
-                .map(|_| self.b.param(Block::ENTRY, Ty::B32))
-                .collect(),
+            _ => (0..count).map(|_| self.b.param(Block::ENTRY, Ty::B32)).collect(),
         };
         if self
             .body
@@ -111,11 +109,8 @@ impl Translator<'_> {
             invariant: true,
             volatile: false,
         };
-        for ((argument, param), &value) in kernel
-            .arguments
-            .iter()
-            .zip(&self.clif.signature.params)
-            .zip(self.body.params())
+        for ((argument, param), &value) in
+            kernel.arguments.iter().zip(&self.clif.signature.params).zip(self.body.params())
         {
             let (offset, size) = (argument.offset, argument.size);
             if struct_bytes(param).is_some() {
@@ -125,11 +120,8 @@ impl Translator<'_> {
                 self.copy_struct(value, &dwords)?;
             } else if size < 4 {
                 // Most targets have no scalar load of less than a dword.
-                let access = Access {
-                    offset: offset as i32 & !3,
-                    align_log2: 2,
-                    ..segment.access(4)
-                };
+                let access =
+                    Access { offset: offset as i32 & !3, align_log2: 2, ..segment.access(4) };
                 let dword = self.b.load(access, segment.value);
                 let own = self.b.ushr_imm(dword, offset % 4 * 8);
                 self.set(value, own);
@@ -146,11 +138,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn return_values(&mut self, values: &[ir::Value]) {
-        let medium = if self.frame.results.is_some() {
-            Medium::Memory
-        } else {
-            Medium::Registers
-        };
+        let medium = if self.frame.results.is_some() { Medium::Memory } else { Medium::Registers };
         let mut dwords = self.encode(&self.clif.signature.returns, values, medium);
         if let Some(buffer) = self.frame.results {
             self.write_dwords(Address::private(buffer), &dwords);
@@ -191,20 +179,11 @@ impl Translator<'_> {
                 {
                     return Err("a module that makes tail calls cannot call a `tail` function of another object".into());
                 }
-                self.call_function(
-                    inst,
-                    Destination::Direct(symbol),
-                    signature,
-                    self.args(inst),
-                )
+                self.call_function(inst, Destination::Direct(symbol), signature, self.args(inst))
             }
-            Called::Intrinsic(intrinsic, _) if !self.is_tail_call(inst) => {
-                intrinsics::translate(self, intrinsic, inst)
-            }
-            Called::Libcall(libcall) if !self.is_tail_call(inst) => {
-                self.libcall(libcall, self.args(inst), self.results(inst))
-            }
-            _ => Err("intrinsics and libcalls cannot be tail-called".into()),
+            Called::Intrinsic(intrinsic, _) => intrinsics::translate(self, intrinsic, inst),
+            Called::Libcall(libcall) => self.libcall(libcall, self.args(inst), self.results(inst)),
+            Called::Unused => Err("the analysis did not see this call".into()),
         }
     }
 
@@ -242,21 +221,15 @@ impl Translator<'_> {
         let (params, results) = (&signature.returns, self.results(inst));
         let protocol = self.protocol(signature);
         if protocol == Protocol::Registers {
-            let returned = self.invoke(
-                to,
-                signature,
-                &dwords,
-                self.count_dwords(params, Medium::Registers),
-            );
+            let returned =
+                self.invoke(to, signature, &dwords, self.count_dwords(params, Medium::Registers));
             self.decode(params, results, &returned, Medium::Registers)?;
         } else {
             let count = self.count_dwords(params, Medium::Memory);
             let buffer;
             if protocol == Protocol::Trampoline {
                 buffer = self.buffer(
-                    count
-                        .max(dwords.len() as u32)
-                        .max(self.analysis.trampoline_dwords()),
+                    count.max(dwords.len() as u32).max(self.analysis.trampoline_dwords()),
                 )?;
                 self.write_dwords(Address::private(buffer), &dwords);
                 self.trampoline(to, signature, buffer);
@@ -380,11 +353,7 @@ impl Translator<'_> {
         let args: Parts = dwords.iter().copied().chain([chosen]).collect();
         (
             agrees,
-            self.if_else(
-                agrees,
-                |t| t.emit_call(callee, &args),
-                |_| Parts::from_slice(otherwise),
-            ),
+            self.if_else(agrees, |t| t.emit_call(callee, &args), |_| Parts::from_slice(otherwise)),
         )
     }
 }

@@ -15,14 +15,8 @@ impl Translator<'_> {
         for &param in self.clif.dfg.block_params(block) {
             check_type(self.type_of(param))?;
             let bits = self.carried_bits(param);
-            let count = if bits == BOOLEAN {
-                1
-            } else {
-                self.type_of(param).bits() / bits
-            };
-            let parts: Parts = (0..count)
-                .map(|_| self.b.param(own, piece_type(bits)))
-                .collect();
+            let count = if bits == BOOLEAN { 1 } else { self.type_of(param).bits() / bits };
+            let parts: Parts = (0..count).map(|_| self.b.param(own, piece_type(bits))).collect();
             self.set_parts(param, bits, &parts);
         }
         Ok(())
@@ -50,19 +44,12 @@ impl Translator<'_> {
     /// Takes the first edge where `condition` holds. An edge to a trap needs no branch.
     pub(super) fn branch(&mut self, condition: Value, edges: [ir::BlockCall; 2]) {
         for (index, edge) in edges.into_iter().enumerate() {
-            let Some(first) = self
-                .clif
-                .layout
-                .first_inst(edge.block(&self.clif.dfg.value_lists))
+            let Some(first) = self.clif.layout.first_inst(edge.block(&self.clif.dfg.value_lists))
             else {
                 continue;
             };
             if let InstructionData::Trap { code, .. } = self.clif.dfg.insts[first] {
-                let condition = if index == 0 {
-                    condition
-                } else {
-                    self.b.not(condition)
-                };
+                let condition = if index == 0 { condition } else { self.b.not(condition) };
                 self.b.loc = self.body.loc(first);
                 self.trap_if(condition, code);
                 return self.jump(edges[1 - index]);
@@ -70,25 +57,14 @@ impl Translator<'_> {
         }
         let ((then, then_args), (otherwise, otherwise_args)) =
             (self.edge(edges[0]), self.edge(edges[1]));
-        self.b
-            .branch(condition, then, &then_args, otherwise, &otherwise_args);
+        self.b.branch(condition, then, &then_args, otherwise, &otherwise_args);
     }
 
     /// A balanced tree of comparisons, since lanes cannot each jump to an address of their own.
     pub(super) fn branch_table(&mut self, index: ir::Value, table: ir::JumpTable) {
-        let (table, lists) = (
-            &self.clif.dfg.jump_tables[table],
-            &self.clif.dfg.value_lists,
-        );
-        let mut runs: Vec<_> = (0..)
-            .zip(
-                table
-                    .as_slice()
-                    .iter()
-                    .copied()
-                    .chain([table.default_block()]),
-            )
-            .collect();
+        let (table, lists) = (&self.clif.dfg.jump_tables[table], &self.clif.dfg.value_lists);
+        let mut runs: Vec<_> =
+            (0..).zip(table.as_slice().iter().copied().chain([table.default_block()])).collect();
         runs.dedup_by(|(_, a), (_, b)| {
             a.block(lists) == b.block(lists) && a.args(lists).eq(b.args(lists))
         });
@@ -108,11 +84,9 @@ impl Translator<'_> {
                 [(_, only)] => self.edge(only),
                 _ => (self.b.new_block(), Parts::new()),
             });
-        self.b
-            .branch(is_low, then, &then_args, otherwise, &otherwise_args);
-        for (half, block) in [(low, then), (high, otherwise)]
-            .into_iter()
-            .filter(|(half, _)| half.len() > 1)
+        self.b.branch(is_low, then, &then_args, otherwise, &otherwise_args);
+        for (half, block) in
+            [(low, then), (high, otherwise)].into_iter().filter(|(half, _)| half.len() > 1)
         {
             self.b.switch_to(block);
             self.search(index, half);
@@ -171,9 +145,6 @@ impl Translator<'_> {
     }
 
     pub(super) fn params_like(&mut self, block: Block, values: &[Value]) -> Parts {
-        values
-            .iter()
-            .map(|&value| self.b.param(block, self.b.ty(value)))
-            .collect()
+        values.iter().map(|&value| self.b.param(block, self.b.ty(value))).collect()
     }
 }

@@ -25,11 +25,7 @@ pub(super) enum Medium {
 
 /// Refuses the signatures that cannot be passed.
 pub(super) fn check_signature(signature: &ir::Signature) -> Outcome {
-    if signature
-        .returns
-        .iter()
-        .any(|result| struct_bytes(result).is_some())
-    {
+    if signature.returns.iter().any(|result| struct_bytes(result).is_some()) {
         return Err("a result cannot be `sarg`".into());
     }
     signature.params.iter().chain(&signature.returns).try_for_each(|param| match struct_bytes(param) {
@@ -52,19 +48,13 @@ impl Translator<'_> {
     fn dwords_of(&self, param: &ir::AbiParam, medium: Medium) -> u32 {
         match struct_bytes(param) {
             Some(bytes) => bytes.div_ceil(4),
-            None => param
-                .value_type
-                .bits()
-                .div_ceil(self.bits_per_dword(param.value_type, medium)),
+            None => param.value_type.bits().div_ceil(self.bits_per_dword(param.value_type, medium)),
         }
     }
 
     /// How many dwords a list of parameters or results takes.
     pub(super) fn count_dwords(&self, params: &[ir::AbiParam], medium: Medium) -> u32 {
-        params
-            .iter()
-            .map(|param| self.dwords_of(param, medium))
-            .sum()
+        params.iter().map(|param| self.dwords_of(param, medium)).sum()
     }
 
     /// The dwords that pass `values`.
@@ -76,10 +66,7 @@ impl Translator<'_> {
     ) -> Parts {
         let mut dwords = Parts::new();
         for (param, &value) in params.iter().zip(values) {
-            let (ty, bits) = (
-                param.value_type,
-                self.bits_per_dword(param.value_type, medium),
-            );
+            let (ty, bits) = (param.value_type, self.bits_per_dword(param.value_type, medium));
             match (struct_bytes(param), param.extension) {
                 (Some(bytes), _) => dwords.extend(self.read_struct(value, bytes)),
                 (_, ArgumentExtension::Uext) if ty.is_int() && ty.bits() < 32 => {
@@ -90,9 +77,7 @@ impl Translator<'_> {
                 }
                 _ if ty.lane_type() == types::F16 && bits == 16 => {
                     dwords.extend(
-                        self.lanes(value)
-                            .into_iter()
-                            .map(|lane| widen_half(&mut self.b, lane)),
+                        self.lanes(value).into_iter().map(|lane| widen_half(&mut self.b, lane)),
                     );
                 }
                 _ => dwords.extend(self.parts(value, bits)),
@@ -116,17 +101,11 @@ impl Translator<'_> {
             if struct_bytes(param).is_some() {
                 self.copy_struct(value, own)?;
             } else if param.value_type.lane_type() == types::F16 && bits == 16 {
-                let lanes: Parts = own
-                    .iter()
-                    .map(|&lane| narrow_half(&mut self.b, lane))
-                    .collect();
+                let lanes: Parts = own.iter().map(|&lane| narrow_half(&mut self.b, lane)).collect();
                 self.set_lanes(value, &lanes);
             } else {
-                let piece_bits = if bits == 32 {
-                    param.value_type.lane_bits().clamp(32, 64)
-                } else {
-                    bits
-                };
+                let piece_bits =
+                    if bits == 32 { param.value_type.lane_bits().clamp(32, 64) } else { bits };
                 let pieces = regroup(&mut self.b, own, bits, piece_bits);
                 self.set_parts(value, piece_bits, &pieces);
             }
@@ -164,10 +143,8 @@ fn widen_half(b: &mut Builder, half: Value) -> Value {
     let is_nan = b.icmp_imm(IntCond::Ugt, magnitude, 0x7c00);
     let signed = b.sbfe(half, 0, 16);
     let shifted = b.shl_imm(signed, 13);
-    let (nan, number) = (
-        b.or_imm(shifted, 0x7f80_0000),
-        b.float_convert(Format::F32, Format::F16, half),
-    );
+    let (nan, number) =
+        (b.or_imm(shifted, 0x7f80_0000), b.float_convert(Format::F32, Format::F16, half));
     b.select(is_nan, nan, number)
 }
 
@@ -176,9 +153,7 @@ fn narrow_half(b: &mut Builder, single: Value) -> Value {
     let is_nan = b.fcmp(Format::F32, FloatCond::UNORDERED, single, single);
     let (top, payload) = (b.ushr_imm(single, 16), b.ubfe(single, 13, 10));
     let sign_and_exponent = b.and_imm(top, 0xfc00);
-    let (nan, number) = (
-        b.or(sign_and_exponent, payload),
-        b.float_convert(Format::F16, Format::F32, single),
-    );
+    let (nan, number) =
+        (b.or(sign_and_exponent, payload), b.float_convert(Format::F16, Format::F32, single));
     b.select(is_nan, nan, number)
 }

@@ -14,20 +14,16 @@ fn format_of(ty: ir::Type) -> Outcome<Format> {
         types::F32 => Ok(Format::F32),
         types::F64 => Ok(Format::F64),
         types::F16 => Ok(Format::F16),
-        _ => Err(
-            "f128 arithmetic is not supported: an f128 can only be moved, and its sign changed"
-                .into(),
-        ),
+        _ => {
+            Err("f128 arithmetic is not supported: an f128 can only be moved, and its sign changed"
+                .into())
+        }
     }
 }
 
 fn condition(code: FloatCC) -> FloatCond {
-    let (less, equal, greater, unordered) = (
-        FloatCond::LESS,
-        FloatCond::EQUAL,
-        FloatCond::GREATER,
-        FloatCond::UNORDERED,
-    );
+    let (less, equal, greater, unordered) =
+        (FloatCond::LESS, FloatCond::EQUAL, FloatCond::GREATER, FloatCond::UNORDERED);
     match code {
         FloatCC::Ordered => less | equal | greater,
         FloatCC::Unordered => unordered,
@@ -73,9 +69,7 @@ impl Translator<'_> {
             Format::F32 if pairs && self.target.has(Feature::PackedF32) => (Format::F32x2, 64),
             format => (format, ty.lane_bits()),
         };
-        self.map_parts(result, args, bits, |b, args| {
-            expand::arithmetic(b, op, format, &args)
-        });
+        self.map_parts(result, args, bits, |b, args| expand::arithmetic(b, op, format, &args));
         Ok(())
     }
 
@@ -84,11 +78,7 @@ impl Translator<'_> {
         let ty = self.type_of(result);
         if ty.lane_type() == types::F128 {
             self.map_lanes(result, [arg], |b, [x], bits| {
-                let sign = if op == Op::Fneg {
-                    b.not(x)
-                } else {
-                    b.const32(0)
-                };
+                let sign = if op == Op::Fneg { b.not(x) } else { b.const32(0) };
                 copy_sign(b, [x, sign], bits)
             });
         } else if ty.lane_type() == types::F16
@@ -126,9 +116,7 @@ impl Translator<'_> {
 
     pub(super) fn square_root(&mut self, result: ir::Value, arg: ir::Value) -> Outcome {
         let (format, approximate) = (format_of(self.type_of(result))?, self.settings.approx_math);
-        self.map_lanes(result, [arg], |b, [x], _| {
-            expand::sqrt(b, format, x, approximate)
-        });
+        self.map_lanes(result, [arg], |b, [x], _| expand::sqrt(b, format, x, approximate));
         Ok(())
     }
 
@@ -142,11 +130,7 @@ impl Translator<'_> {
         let format = format_of(ty)?;
         self.map_lanes(result, args, |b, [x, y], bits| {
             let holds = expand::compare(b, format, condition(code), x, y);
-            if ty.is_vector() {
-                integer::mask(b, holds, bits)
-            } else {
-                holds
-            }
+            if ty.is_vector() { integer::mask(b, holds, bits) } else { holds }
         });
         Ok(())
     }
@@ -157,10 +141,8 @@ impl Translator<'_> {
         let (to, from) = (format_of(ty)?, format_of(self.type_of(arg))?);
         let mut lanes = self.lanes(arg);
         lanes.truncate(ty.lane_count() as usize);
-        let mut lanes: Parts = lanes
-            .into_iter()
-            .map(|x| expand::convert(&mut self.b, to, from, x))
-            .collect();
+        let mut lanes: Parts =
+            lanes.into_iter().map(|x| expand::convert(&mut self.b, to, from, x)).collect();
         lanes.resize_with(ty.lane_count() as usize, || self.b.const_of(to.ty(), 0));
         self.set_lanes(result, &lanes);
         Ok(())
@@ -176,15 +158,7 @@ impl Translator<'_> {
         let format = format_of(self.type_of(result))?;
         self.map_lanes(result, [arg], |b, [x], bits| {
             let x = integer::extend(b, x, bits, signed);
-            expand::int_to_float(
-                b,
-                format,
-                Integer {
-                    bits: bits as _,
-                    signed,
-                },
-                x,
-            )
+            expand::int_to_float(b, format, Integer { bits: bits as _, signed }, x)
         });
         Ok(())
     }
@@ -199,10 +173,7 @@ impl Translator<'_> {
     ) -> Outcome {
         self.same_lane_count(result, arg)?;
         let format = format_of(self.type_of(arg))?;
-        let integer = Integer {
-            bits: self.type_of(result).lane_bits() as _,
-            signed,
-        };
+        let integer = Integer { bits: self.type_of(result).lane_bits() as _, signed };
         if !saturate {
             let x = self.get(arg);
             let is_nan = expand::compare(&mut self.b, format, FloatCond::UNORDERED, x, x);

@@ -15,9 +15,7 @@ impl Translator<'_> {
     pub(super) fn instruction(&mut self, inst: ir::Inst) -> Outcome {
         let data = &self.clif.dfg.insts[inst];
         let results = self.results(inst);
-        results
-            .iter()
-            .try_for_each(|&result| check_type(self.type_of(result)))?;
+        results.iter().try_for_each(|&result| check_type(self.type_of(result)))?;
         match (*data, results) {
             (Data::Binary { opcode, args }, &[result]) => return self.binary(opcode, result, args),
             (Data::Unary { opcode, arg }, &[result]) => return self.unary(opcode, result, arg),
@@ -27,32 +25,16 @@ impl Translator<'_> {
             (Data::Binary { opcode, args }, &[result, flag]) => {
                 self.overflowing(opcode, [result, flag], args, None)
             }
-            (
-                Data::Ternary {
-                    opcode,
-                    args: [x, y, carry],
-                },
-                &[result, flag],
-            ) => {
+            (Data::Ternary { opcode, args: [x, y, carry] }, &[result, flag]) => {
                 let carry = self.condition(carry);
                 self.overflowing(opcode, [result, flag], [x, y], Some(carry));
             }
-            (
-                Data::Unary {
-                    opcode: Opcode::Isplit,
-                    arg,
-                },
-                &[low, high],
-            ) => {
+            (Data::Unary { opcode: Opcode::Isplit, arg }, &[low, high]) => {
                 let halves = self.parts(arg, self.type_of(arg).lane_bits() / 2);
                 for (first, result) in [low, high].into_iter().enumerate() {
                     self.set_lanes(
                         result,
-                        &halves[first..]
-                            .iter()
-                            .copied()
-                            .step_by(2)
-                            .collect::<Parts>(),
+                        &halves[first..].iter().copied().step_by(2).collect::<Parts>(),
                     );
                 }
             }
@@ -67,22 +49,15 @@ impl Translator<'_> {
                 self.scalar_constant(result, imm.bits().into())
             }
             (Data::UnaryIeee64 { imm, .. }, &[result]) => self.scalar_constant(result, imm.bits()),
-            (
-                Data::UnaryConst {
-                    constant_handle, ..
-                },
-                &[result],
-            ) => self.pooled_constant(result, constant_handle),
+            (Data::UnaryConst { constant_handle, .. }, &[result]) => {
+                self.pooled_constant(result, constant_handle)
+            }
 
             (Data::IntCompare { cond, args, .. }, &[result]) => {
                 let is_vector = self.type_of(result).is_vector();
                 self.map_lanes(result, args, |b, lanes, bits| {
                     let holds = integer::compare(b, integer::condition(cond), lanes, bits);
-                    if is_vector {
-                        integer::mask(b, holds, bits)
-                    } else {
-                        holds
-                    }
+                    if is_vector { integer::mask(b, holds, bits) } else { holds }
                 });
             }
             (Data::FloatCompare { cond, args, .. }, &[result]) => {
@@ -96,14 +71,7 @@ impl Translator<'_> {
                 self.set(result, sum);
             }
 
-            (
-                Data::BinaryImm8 {
-                    opcode: Opcode::Extractlane,
-                    arg,
-                    imm,
-                },
-                &[result],
-            ) => {
+            (Data::BinaryImm8 { opcode: Opcode::Extractlane, arg, imm }, &[result]) => {
                 let lane = self.part(arg, self.type_of(result).bits(), imm.into());
                 self.set(result, lane);
             }
@@ -113,48 +81,22 @@ impl Translator<'_> {
             (Data::Shuffle { args, imm, .. }, &[result]) => {
                 self.shuffle(result, args, self.clif.dfg.immediates[imm].as_slice())
             }
-            (
-                Data::LoadNoOffset {
-                    opcode: Opcode::Bitcast,
-                    arg,
-                    flags,
-                },
-                &[result],
-            ) => {
+            (Data::LoadNoOffset { opcode: Opcode::Bitcast, arg, flags }, &[result]) => {
                 self.bitcast(result, arg, self.is_big_endian(flags));
             }
 
-            (
-                Data::Load {
-                    opcode,
-                    arg,
-                    flags,
-                    offset,
-                },
-                &[result],
-            ) => self.load(opcode, result, arg, flags, offset.into()),
-            (
-                Data::Store {
-                    opcode,
-                    args,
-                    flags,
-                    offset,
-                },
-                _,
-            ) => self.store(opcode, args, flags, offset.into()),
-            (
-                Data::StackAddr {
-                    stack_slot, offset, ..
-                },
-                &[result],
-            ) => self.stack_address(result, stack_slot, offset.into())?,
-            (
-                Data::UnaryGlobalValue {
-                    opcode: Opcode::SymbolValue,
-                    global_value,
-                },
-                &[result],
-            ) => self.symbol_value(result, global_value)?,
+            (Data::Load { opcode, arg, flags, offset }, &[result]) => {
+                self.load(opcode, result, arg, flags, offset.into())
+            }
+            (Data::Store { opcode, args, flags, offset }, _) => {
+                self.store(opcode, args, flags, offset.into())
+            }
+            (Data::StackAddr { stack_slot, offset, .. }, &[result]) => {
+                self.stack_address(result, stack_slot, offset.into())?
+            }
+            (Data::UnaryGlobalValue { opcode: Opcode::SymbolValue, global_value }, &[result]) => {
+                self.symbol_value(result, global_value)?
+            }
             (
                 Data::AtomicRmw { .. }
                 | Data::AtomicCas { .. }
@@ -162,12 +104,7 @@ impl Translator<'_> {
                 | Data::StoreNoOffset { .. },
                 _,
             )
-            | (
-                Data::NullAry {
-                    opcode: Opcode::Fence,
-                },
-                _,
-            ) => intrinsics::clif_atomic(self, inst)?,
+            | (Data::NullAry { opcode: Opcode::Fence }, _) => intrinsics::clif_atomic(self, inst)?,
 
             (Data::Jump { destination, .. }, _) => self.jump(destination),
             (Data::Brif { arg, blocks, .. }, _) => {
@@ -178,41 +115,23 @@ impl Translator<'_> {
             (Data::Trap { code, .. }, _) => self.trap(code),
             (Data::CondTrap { opcode, arg, code }, _) => {
                 let nonzero = self.condition(arg);
-                let condition = if opcode == Opcode::Trapz {
-                    self.b.not(nonzero)
-                } else {
-                    nonzero
-                };
+                let condition = if opcode == Opcode::Trapz { self.b.not(nonzero) } else { nonzero };
                 self.trap_if(condition, code);
             }
-            (
-                Data::NullAry {
-                    opcode: Opcode::Debugtrap,
-                },
-                _,
-            ) => {
+            (Data::NullAry { opcode: Opcode::Debugtrap }, _) => {
                 let always = self.b.const_bool(true);
                 self.b.trap_if(always, 0);
             }
-            (
-                Data::NullAry {
-                    opcode: Opcode::Nop | Opcode::SequencePoint,
-                },
-                _,
-            ) => {}
+            (Data::NullAry { opcode: Opcode::Nop | Opcode::SequencePoint }, _) => {}
 
             (Data::Call { func_ref, .. }, _) => self.call(inst, func_ref)?,
             (Data::CallIndirect { sig_ref, .. }, _) => self.call_indirect(inst, sig_ref)?,
             (Data::FuncAddr { func_ref, .. }, &[result]) => {
                 self.function_address(result, func_ref)?
             }
-            (
-                Data::MultiAry {
-                    opcode: Opcode::Return,
-                    ..
-                },
-                _,
-            ) => self.return_values(self.args(inst)),
+            (Data::MultiAry { opcode: Opcode::Return, .. }, _) => {
+                self.return_values(self.args(inst))
+            }
             _ => return refuse(data.opcode()),
         }
         Ok(())
@@ -241,9 +160,9 @@ impl Translator<'_> {
                     integer::count_zeros(b, x, bits, opcode == Opcode::Clz)
                 });
             }
-            Opcode::Cls => self.map_lanes(result, args, |b, [x], bits| {
-                integer::count_sign_bits(b, x, bits)
-            }),
+            Opcode::Cls => {
+                self.map_lanes(result, args, |b, [x], bits| integer::count_sign_bits(b, x, bits))
+            }
             Opcode::Popcnt => {
                 self.map_lanes(result, args, |b, [x], bits| integer::count_ones(b, x, bits))
             }
@@ -315,9 +234,8 @@ impl Translator<'_> {
                     self.type_of(result).lane_bits(),
                     self.lanes(args[0]).into_iter().zip(self.lanes(args[1])),
                 );
-                let lanes: Parts = pairs
-                    .map(|(x, y)| self.divide([x, y], bits, signed, remainder))
-                    .collect();
+                let lanes: Parts =
+                    pairs.map(|(x, y)| self.divide([x, y], bits, signed, remainder)).collect();
                 self.set_lanes(result, &lanes);
             }
             Opcode::Band => self.bitwise(Op::And, result, args),
@@ -328,11 +246,7 @@ impl Translator<'_> {
             Opcode::Sshr => self.shift(Shift::Signed, result, args),
             Opcode::Rotl | Opcode::Rotr => {
                 let count = self.part(args[1], 32, 0);
-                let count = if opcode == Opcode::Rotl {
-                    self.b.ineg(count)
-                } else {
-                    count
-                };
+                let count = if opcode == Opcode::Rotl { self.b.ineg(count) } else { count };
                 self.map_lanes(result, [args[0]], |b, [x], bits| {
                     integer::rotate_right(b, x, count, bits)
                 });
@@ -388,16 +302,13 @@ impl Translator<'_> {
                     }),
                 }
             }
-            Opcode::Bitselect => self.map_parts(
-                result,
-                args,
-                self.bitwise_bits(args[0]),
-                |b, [mask, x, y]| {
+            Opcode::Bitselect => {
+                self.map_parts(result, args, self.bitwise_bits(args[0]), |b, [mask, x, y]| {
                     let inverse = b.not(mask);
                     let (x, y) = (b.and(mask, x), b.and(inverse, y));
                     b.or(x, y)
-                },
-            ),
+                })
+            }
             Opcode::Blendv => self.map_lanes(result, args, |b, [sign, x, y], bits| {
                 let negative = integer::test_zero(b, IntCond::Slt, sign, bits);
                 b.select(negative, x, y)
@@ -409,9 +320,7 @@ impl Translator<'_> {
 
     #[inline]
     fn scalar_constant(&mut self, result: ir::Value, bits: u64) {
-        let constant = self
-            .b
-            .const_of(piece_type(self.type_of(result).bits()), bits);
+        let constant = self.b.const_of(piece_type(self.type_of(result).bits()), bits);
         self.set(result, constant);
     }
 
@@ -420,10 +329,8 @@ impl Translator<'_> {
         let step = if subtract { wide::sub } else { wide::add };
         if matches!(self.kind(result), Kind::Private | Kind::Lds) {
             // Accesses read only the low half, so it does not wait on the aperture above it.
-            let ([x, y], [x_low, y_low]) = (
-                args.map(|arg| self.get(arg)),
-                args.map(|arg| self.part(arg, 32, 0)),
-            );
+            let ([x, y], [x_low, y_low]) =
+                (args.map(|arg| self.get(arg)), args.map(|arg| self.part(arg, 32, 0)));
             let whole = step(&mut self.b, x, y);
             let halves = [step(&mut self.b, x_low, y_low), self.b.hi(whole)];
             return self.set_parts(result, 32, &halves);
@@ -451,15 +358,11 @@ impl Translator<'_> {
     #[inline]
     fn shift(&mut self, way: Shift, result: ir::Value, [x, count]: [ir::Value; 2]) {
         let count = self.part(count, 32, 0);
-        self.map_lanes(result, [x], |b, [x], bits| {
-            integer::shift(b, way, x, count, bits)
-        });
+        self.map_lanes(result, [x], |b, [x], bits| integer::shift(b, way, x, count, bits));
     }
 
     fn extreme(&mut self, condition: IntCond, result: ir::Value, args: [ir::Value; 2]) {
-        self.map_lanes(result, args, |b, lanes, bits| {
-            integer::extreme(b, condition, lanes, bits)
-        });
+        self.map_lanes(result, args, |b, lanes, bits| integer::extreme(b, condition, lanes, bits));
     }
 
     fn saturating(

@@ -31,10 +31,7 @@ pub(super) fn condition(code: IntCC) -> IntCond {
 }
 
 fn is_signed(condition: IntCond) -> bool {
-    matches!(
-        condition,
-        IntCond::Slt | IntCond::Sge | IntCond::Sgt | IntCond::Sle
-    )
+    matches!(condition, IntCond::Slt | IntCond::Sge | IntCond::Sgt | IntCond::Sle)
 }
 
 /// Replaces a narrow lane's junk with zeros or its sign.
@@ -54,11 +51,7 @@ fn extend_both(b: &mut Builder, [x, y]: [Value; 2], bits: u32, signed: bool) -> 
 
 /// Converts a lane to another width.
 pub(super) fn convert(b: &mut Builder, x: Value, from: u32, to: u32, signed: bool) -> Value {
-    let x = if to > from {
-        extend(b, x, from, signed)
-    } else {
-        x
-    };
+    let x = if to > from { extend(b, x, from, signed) } else { x };
     wide::resize(b, x, to.div_ceil(32) as u8, signed)
 }
 
@@ -122,11 +115,7 @@ pub(super) fn shift(b: &mut Builder, way: Shift, x: Value, count: Value, bits: u
         return wide::shift(b, way, x, count);
     }
     let count = b.and_imm(count, (bits - 1).into());
-    let x = if way == Shift::Left {
-        x
-    } else {
-        extend(b, x, bits, way == Shift::Signed)
-    };
+    let x = if way == Shift::Left { x } else { extend(b, x, bits, way == Shift::Signed) };
     wide::shift(b, way, x, count)
 }
 
@@ -147,11 +136,7 @@ pub(super) fn replicate(b: &mut Builder, x: Value, bits: u32) -> Value {
 
 /// The zeros at the top of a lane, or else at its bottom.
 pub(super) fn count_zeros(b: &mut Builder, x: Value, bits: u32, leading: bool) -> Value {
-    let x = if leading && bits < 32 {
-        b.shl_imm(x, 32 - bits)
-    } else {
-        x
-    };
+    let x = if leading && bits < 32 { b.shl_imm(x, 32 - bits) } else { x };
     let mut dwords = wide::dwords(b, x);
     if leading {
         dwords.reverse();
@@ -195,19 +180,9 @@ pub(super) fn reverse(b: &mut Builder, x: Value, bits: u32, bytes: bool) -> Valu
     let reversed: Dwords = dwords
         .into_iter()
         .rev()
-        .map(|dword| {
-            if bytes {
-                b.bswap(dword)
-            } else {
-                b.bitrev(dword)
-            }
-        })
+        .map(|dword| if bytes { b.bswap(dword) } else { b.bitrev(dword) })
         .collect();
-    if bits < 32 {
-        b.ushr_imm(reversed[0], 32 - bits)
-    } else {
-        b.pack(&reversed)
-    }
+    if bits < 32 { b.ushr_imm(reversed[0], 32 - bits) } else { b.pack(&reversed) }
 }
 
 /// The wrapped result, and whether it differs from the true one. `carry` is added to the second
@@ -301,16 +276,8 @@ pub(super) fn clamp(
     let x = extend(b, x, from, from_signed);
     let most = (1u128 << (to - u32::from(to_signed))) - 1;
     let upper = wide::constant(b, x, most);
-    let mut x = extreme(
-        b,
-        if from_signed {
-            IntCond::Slt
-        } else {
-            IntCond::Ult
-        },
-        [x, upper],
-        from.max(32),
-    );
+    let mut x =
+        extreme(b, if from_signed { IntCond::Slt } else { IntCond::Ult }, [x, upper], from.max(32));
     if from_signed {
         let lower = wide::constant(b, x, if to_signed { !most } else { 0 });
         x = extreme(b, IntCond::Sgt, [x, lower], from.max(32));
@@ -329,11 +296,7 @@ pub(super) fn average(b: &mut Builder, args: [Value; 2], bits: u32) -> Value {
 /// The product of two signed fractions of 16 or 32 bits, rounded and saturated.
 pub(super) fn mul_fractions(b: &mut Builder, args: [Value; 2], bits: u32) -> Value {
     let (x, y) = extend_both(b, args, bits, true);
-    let product = if bits == 32 {
-        b.smul_wide(x, y)
-    } else {
-        b.imul(x, y)
-    };
+    let product = if bits == 32 { b.smul_wide(x, y) } else { b.imul(x, y) };
     let rounded = b.iadd_imm(product, 1 << (bits - 2));
     let scaled = b.sshr_imm(rounded, bits - 1);
     clamp(b, scaled, 2 * bits, bits, true, true)
@@ -353,10 +316,8 @@ impl Translator<'_> {
         self.trap_if(by_zero, TrapCode::INTEGER_DIVISION_BY_ZERO);
         let b = &mut self.b;
         if signed && !remainder {
-            let (least, minus_one) = (
-                wide::constant(b, x, u128::MAX << (bits - 1)),
-                wide::constant(b, x, u128::MAX),
-            );
+            let (least, minus_one) =
+                (wide::constant(b, x, u128::MAX << (bits - 1)), wide::constant(b, x, u128::MAX));
             let (is_least, is_minus_one) = (
                 wide::compare(b, IntCond::Eq, x, least),
                 wide::compare(b, IntCond::Eq, y, minus_one),
@@ -388,15 +349,8 @@ impl Translator<'_> {
             return self.long_division(x, y)[usize::from(remainder)];
         }
         let (x_negative, y_negative) = (wide::is_negative(b, x), wide::is_negative(b, y));
-        let (x, y) = (
-            wide::neg_if(b, x_negative, x),
-            wide::neg_if(b, y_negative, y),
-        );
-        let negative = if remainder {
-            x_negative
-        } else {
-            b.xor(x_negative, y_negative)
-        };
+        let (x, y) = (wide::neg_if(b, x_negative, x), wide::neg_if(b, y_negative, y));
+        let negative = if remainder { x_negative } else { b.xor(x_negative, y_negative) };
         let magnitude = self.long_division(x, y)[usize::from(remainder)];
         wide::neg_if(&mut self.b, negative, magnitude)
     }
@@ -419,10 +373,8 @@ impl Translator<'_> {
             let fits = wide::compare(b, IntCond::Uge, rest, y);
             let reduced = wide::sub(b, rest, y);
             let rest = b.select(fits, reduced, rest);
-            let (doubled, bit) = (
-                wide::add(b, quotient, quotient),
-                wide::from_bool(b, quotient, fits),
-            );
+            let (doubled, bit) =
+                (wide::add(b, quotient, quotient), wide::from_bool(b, quotient, fits));
             let quotient = b.or(doubled, bit);
             let left = b.iadd_imm(state[4], u64::MAX);
             let next = smallvec![

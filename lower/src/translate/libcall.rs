@@ -36,10 +36,7 @@ impl Translator<'_> {
             LibCall::FmaF64 => (Op::Fma, types::F64),
             _ => return Err(format!("the libcall %{libcall} has no meaning on a GPU")),
         };
-        let typed = args
-            .iter()
-            .chain(results)
-            .all(|&value| self.type_of(value) == ty);
+        let typed = args.iter().chain(results).all(|&value| self.type_of(value) == ty);
         match (args, results) {
             (&[x, y, z], &[result]) if typed && op == Op::Fma => {
                 self.float_arithmetic(op, result, [x, y, z])
@@ -63,11 +60,7 @@ impl Translator<'_> {
         let misuse = || {
             let (second, result) = (
                 if is_fill { "a byte" } else { "another" },
-                if is_compare {
-                    "an i32"
-                } else {
-                    "the first address"
-                },
+                if is_compare { "an i32" } else { "the first address" },
             );
             Err(format!(
                 "%{libcall} takes an address, {second} and a size, and may return {result}"
@@ -76,20 +69,10 @@ impl Translator<'_> {
         let &[first, second, size] = args else {
             return misuse();
         };
-        let result_type = if is_compare {
-            types::I32
-        } else {
-            self.type_of(first)
-        };
-        let second_fits = if is_fill {
-            self.type_of(second).is_int()
-        } else {
-            is_word(second)
-        };
-        let result_fits = results.len() <= 1
-            && results
-                .iter()
-                .all(|&result| self.type_of(result) == result_type);
+        let result_type = if is_compare { types::I32 } else { self.type_of(first) };
+        let second_fits = if is_fill { self.type_of(second).is_int() } else { is_word(second) };
+        let result_fits =
+            results.len() <= 1 && results.iter().all(|&result| self.type_of(result) == result_type);
         if !(is_word(first) && second_fits && is_word(size) && result_fits) {
             return misuse();
         }
@@ -98,9 +81,7 @@ impl Translator<'_> {
         if is_compare {
             let other = self.address(second);
             let difference = self.compare_memory(to, other, size);
-            results
-                .iter()
-                .for_each(|&result| self.set(result, difference));
+            results.iter().for_each(|&result| self.set(result, difference));
             return Ok(());
         }
         if is_fill {
@@ -110,17 +91,12 @@ impl Translator<'_> {
             let from = self.address(second);
             self.copy_memory(to, from, size, libcall == LibCall::Memmove);
         }
-        results
-            .iter()
-            .for_each(|&result| self.set_same(result, first));
+        results.iter().for_each(|&result| self.set_same(result, first));
         Ok(())
     }
 
     fn unrolled_size(&self, size: Value) -> Option<u32> {
-        self.b
-            .constant(size)
-            .filter(|&size| size <= MAX_UNROLLED_BYTES)
-            .map(|size| size as u32)
+        self.b.constant(size).filter(|&size| size <= MAX_UNROLLED_BYTES).map(|size| size as u32)
     }
 
     fn fill_memory(&mut self, to: Address, byte: Value, size: Value) {
@@ -151,11 +127,7 @@ impl Translator<'_> {
         }
         // Addresses in one space are ordered as their common low dwords are. Others cannot overlap.
         let backwards = may_overlap.then(|| {
-            let dwords = self
-                .b
-                .ty(to.value)
-                .dwords()
-                .min(self.b.ty(from.value).dwords());
+            let dwords = self.b.ty(to.value).dwords().min(self.b.ty(from.value).dwords());
             let [to, from] = [to, from].map(|address| self.b.extract(address.value, 0, dwords));
             self.b.icmp(IntCond::Ugt, to, from)
         });
@@ -184,17 +156,10 @@ impl Translator<'_> {
                 t.b.ubfe(byte, 0, 8)
             });
             let (next, difference) = (t.b.iadd_imm(state[0], 1), t.b.isub(x, y));
-            let (equal, more) = (
-                t.b.icmp(IntCond::Eq, x, y),
-                t.b.icmp(IntCond::Ne, next, size),
-            );
+            let (equal, more) = (t.b.icmp(IntCond::Eq, x, y), t.b.icmp(IntCond::Ne, next, size));
             (t.b.and(equal, more), smallvec![next, difference])
         };
-        self.if_else(
-            any,
-            |t| smallvec![t.repeat(&[start, zero], step)[1]],
-            |_| smallvec![zero],
-        )[0]
+        self.if_else(any, |t| smallvec![t.repeat(&[start, zero], step)[1]], |_| smallvec![zero])[0]
     }
 
     /// Loops over `size` bytes in whole chunks and then in single bytes, giving `each` the offset

@@ -22,13 +22,7 @@ pub(super) struct Place {
 impl Place {
     pub fn new(address: Address, offset: i32) -> Self {
         let align_log2 = address.align_log2.min(offset.trailing_zeros() as u8);
-        Self {
-            address: Address {
-                align_log2,
-                ..address
-            },
-            offset,
-        }
+        Self { address: Address { align_log2, ..address }, offset }
     }
 }
 
@@ -83,11 +77,8 @@ impl Translator<'_> {
         }
         let mut lanes = regroup(&mut self.b, &parts, bits, lane_bits);
         for lane in &mut lanes {
-            let own = if swap {
-                integer::reverse(&mut self.b, *lane, lane_bits, true)
-            } else {
-                *lane
-            };
+            let own =
+                if swap { integer::reverse(&mut self.b, *lane, lane_bits, true) } else { *lane };
             *lane = integer::convert(&mut self.b, own, lane_bits, ty.lane_bits(), signed);
         }
         self.set_lanes(result, &lanes);
@@ -127,10 +118,7 @@ impl Translator<'_> {
     }
 
     fn volatile_place(&mut self, pointer: ir::Value, bytes: u32) -> Place {
-        let mut address = Address {
-            volatile: true,
-            ..self.address(pointer)
-        };
+        let mut address = Address { volatile: true, ..self.address(pointer) };
         if self.settings.assume_aligned {
             address.align_log2 = address.align_log2.max(bytes.trailing_zeros() as u8);
         }
@@ -147,10 +135,8 @@ impl Translator<'_> {
     /// `%gpu_volatile_store`.
     pub fn volatile_store(&mut self, pointer: ir::Value, value: ir::Value) {
         let bytes = self.type_of(value).bytes();
-        let (place, parts) = (
-            self.volatile_place(pointer, bytes),
-            self.parts(value, 8 * MAX_BYTES),
-        );
+        let (place, parts) =
+            (self.volatile_place(pointer, bytes), self.parts(value, 8 * MAX_BYTES));
         self.write(place, bytes, &parts);
     }
 
@@ -164,13 +150,12 @@ impl Translator<'_> {
             let mut pieces = Parts::new();
             for index in 0..bytes / step {
                 let (access, base) = t.access_within(Place { address, ..place }, step, index);
-                pieces.push(t.b.load(
-                    Access {
-                        signed: signed && step == bytes && bytes < 4,
-                        ..access
-                    },
-                    base,
-                ));
+                pieces.push(
+                    t.b.load(
+                        Access { signed: signed && step == bytes && bytes < 4, ..access },
+                        base,
+                    ),
+                );
             }
             if step < bytes.min(MAX_BYTES) {
                 regroup(&mut t.b, &pieces, 8 * step, 8 * bytes.min(MAX_BYTES))
@@ -190,14 +175,7 @@ impl Translator<'_> {
                 (0..).zip(regroup(&mut t.b, parts, 8 * bytes.min(MAX_BYTES), 8 * step))
             {
                 let (access, base) = t.access_within(Place { address, ..place }, step, index);
-                t.b.store(
-                    Access {
-                        invariant: false,
-                        ..access
-                    },
-                    base,
-                    piece,
-                );
+                t.b.store(Access { invariant: false, ..access }, base, piece);
             }
             Parts::new()
         });
@@ -211,13 +189,7 @@ impl Translator<'_> {
             return place;
         }
         let value = self.b.iadd_imm(place.address.value, place.offset as u64);
-        Place {
-            address: Address {
-                value,
-                ..place.address
-            },
-            offset: 0,
-        }
+        Place { address: Address { value, ..place.address }, offset: 0 }
     }
 
     /// How many of `bytes` bytes one access can take.
@@ -235,27 +207,18 @@ impl Translator<'_> {
                         && has(Feature::UnalignedScratch)
                 }
             };
-        bytes.min(if works {
-            MAX_BYTES
-        } else {
-            1 << address.align_log2
-        })
+        bytes.min(if works { MAX_BYTES } else { 1 << address.align_log2 })
     }
 
     /// The access and the address for one of a row of pieces of `bytes` bytes.
     #[inline]
     fn access_within(&mut self, place: Place, bytes: u32, index: u32) -> (Access, Value) {
         let distance = (bytes * index) as i32;
-        let access = Place::new(place.address, distance)
-            .address
-            .access(bytes as u8);
+        let access = Place::new(place.address, distance).address.access(bytes as u8);
         match place.offset.checked_add(distance) {
             Some(offset) => (Access { offset, ..access }, place.address.value),
             None => (
-                Access {
-                    offset: place.offset,
-                    ..access
-                },
+                Access { offset: place.offset, ..access },
                 self.b.iadd_imm(place.address.value, distance as u64),
             ),
         }
@@ -274,9 +237,7 @@ impl Translator<'_> {
     /// Writes a row of dwords.
     pub(super) fn write_dwords(&mut self, address: Address, dwords: &[Value]) {
         for (offset, bytes) in runs(4 * dwords.len() as u32) {
-            let run = self
-                .b
-                .pack(&dwords[offset as usize / 4..][..bytes as usize / 4]);
+            let run = self.b.pack(&dwords[offset as usize / 4..][..bytes as usize / 4]);
             self.write(Place::new(address, offset as i32), bytes, &[run]);
         }
     }

@@ -71,15 +71,12 @@ pub fn translate(
     context: &mut TranslateContext,
     func: &mut ssa::Function,
 ) -> Result<(), Error> {
-    let (body, settings, target) = (
-        analysis.body(function),
-        analysis.settings(function),
-        analysis.target(),
-    );
+    let (body, settings, target) =
+        (analysis.body(function), analysis.settings(function), analysis.target());
     func.clear();
-    func.kernel = analysis.kernel(function).map(|kernel| ssa::Kernel {
-        implicit_args_offset: kernel.hidden_arguments_offset,
-    });
+    func.kernel = analysis
+        .kernel(function)
+        .map(|kernel| ssa::Kernel { implicit_args_offset: kernel.hidden_arguments_offset });
     func.workgroup_size = settings.workgroup_size;
     func.max_workgroup_size = settings.max_workgroup_size;
     func.min_waves = settings.min_waves;
@@ -87,16 +84,8 @@ pub fn translate(
     func.flush_denormals = settings.flush_denormals;
 
     let clif: &ir::Function = &body.clif;
-    refill(
-        &mut context.held,
-        clif.dfg.num_values(),
-        values::Held::NOTHING,
-    );
-    refill(
-        &mut context.blocks,
-        clif.dfg.num_blocks(),
-        ssa::Block::ENTRY,
-    );
+    refill(&mut context.held, clif.dfg.num_values(), values::Held::NOTHING);
+    refill(&mut context.blocks, clif.dfg.num_blocks(), ssa::Block::ENTRY);
     refill(&mut context.slots, clif.sized_stack_slots.len(), None);
     context.parts.clear();
 
@@ -113,9 +102,7 @@ pub fn translate(
     };
     translator.function().map_err(|cause| Error {
         past_limit: translator.frame.slot_bytes > target.max_scratch_bytes().into(),
-        ..analysis
-            .program()
-            .error_at(function, translator.b.loc, cause)
+        ..analysis.program().error_at(function, translator.b.loc, cause)
     })
 }
 

@@ -7,19 +7,10 @@ use wavelift_ssa::{Builder, Effect, MachineOp, Ty, Value, Variation};
 use super::Translator;
 
 fn emit(b: &mut Builder, op: isa::Op, saturate: bool, args: [Value; 2]) -> Value {
-    let mods = isa::Mods {
-        clamp: saturate,
-        ..isa::Mods::plain(op)
-    };
+    let mods = isa::Mods { clamp: saturate, ..isa::Mods::plain(op) };
     let form = isa::Form::default();
     b.machine(
-        MachineOp {
-            op,
-            form,
-            mods,
-            effect: Effect::Pure,
-            variation: Variation::AsArguments,
-        },
+        MachineOp { op, form, mods, effect: Effect::Pure, variation: Variation::AsArguments },
         Ty::B32,
         &args,
     )
@@ -58,9 +49,7 @@ impl Translator<'_> {
         if matches!(opcode, Opcode::Ishl | Opcode::Ushr | Opcode::Sshr) {
             let count = self.part(args[1], 32, 0);
             let counts = self.b.pack_halves(count, count);
-            self.map_parts(result, [args[0]], 32, |b, [pair]| {
-                emit(b, op, false, [counts, pair])
-            });
+            self.map_parts(result, [args[0]], 32, |b, [pair]| emit(b, op, false, [counts, pair]));
         } else {
             self.map_parts(result, args, 32, |b, pairs| emit(b, op, saturate, pairs));
         }

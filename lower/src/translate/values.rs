@@ -29,11 +29,7 @@ pub(super) struct Held {
 }
 
 impl Held {
-    pub const NOTHING: Self = Self {
-        first: 0,
-        bits: 0,
-        count: 0,
-    };
+    pub const NOTHING: Self = Self { first: 0, bits: 0, count: 0 };
 }
 
 /// Refuses the types that no registers can hold.
@@ -45,19 +41,13 @@ pub(super) fn check_type(ty: ir::Type) -> Outcome {
     match ty.bits() {
         1..=MAX_BITS => Ok(()),
         0 => Err("dynamic vectors are not supported".into()),
-        bits => Err(format!(
-            "{ty} has {bits} bits, and a value has at most {MAX_BITS}"
-        )),
+        bits => Err(format!("{ty} has {bits} bits, and a value has at most {MAX_BITS}")),
     }
 }
 
 /// The type of a piece.
 pub(super) fn piece_type(bits: u32) -> Ty {
-    if bits == BOOLEAN {
-        Ty::BOOL
-    } else {
-        Ty::of_dwords(bits.div_ceil(32) as u8)
-    }
+    if bits == BOOLEAN { Ty::BOOL } else { Ty::of_dwords(bits.div_ceil(32) as u8) }
 }
 
 /// One of the pieces of `bits` bits in `whole`.
@@ -65,11 +55,7 @@ pub(super) fn piece_type(bits: u32) -> Ty {
 fn piece(b: &mut Builder, whole: Value, bits: u32, index: u32) -> Value {
     let start = bits * index;
     let dwords = b.extract(whole, (start / 32) as u8, bits.div_ceil(32) as u8);
-    if start.is_multiple_of(32) {
-        dwords
-    } else {
-        b.ushr_imm(dwords, start % 32)
-    }
+    if start.is_multiple_of(32) { dwords } else { b.ushr_imm(dwords, start % 32) }
 }
 
 /// Pieces of `from` bits, cut or joined into pieces of `to` bits.
@@ -82,10 +68,7 @@ pub(super) fn regroup(b: &mut Builder, parts: &[Value], from: u32, to: u32) -> P
         return out;
     }
     if from >= 32 {
-        return parts
-            .chunks((to / from) as usize)
-            .map(|group| b.pack(group))
-            .collect();
+        return parts.chunks((to / from) as usize).map(|group| b.pack(group)).collect();
     }
     for pair in parts.chunks(2) {
         out.push(if from == 16 {
@@ -188,16 +171,9 @@ impl<'a> Translator<'a> {
     /// Defines a value as one run of dwords, or as a boolean.
     #[inline]
     pub fn set(&mut self, value: ir::Value, whole: Value) {
-        let bits = if self.b.ty(whole) == Ty::BOOL {
-            BOOLEAN
-        } else {
-            self.type_of(value).bits()
-        };
-        self.context.held[value.index()] = Held {
-            first: whole.as_u32(),
-            bits: bits as u16,
-            count: 1,
-        };
+        let bits = if self.b.ty(whole) == Ty::BOOL { BOOLEAN } else { self.type_of(value).bits() };
+        self.context.held[value.index()] =
+            Held { first: whole.as_u32(), bits: bits as u16, count: 1 };
     }
 
     /// Defines a value by its pieces of `bits` bits.
@@ -208,11 +184,8 @@ impl<'a> Translator<'a> {
         debug_assert_eq!(bits * parts.len() as u32, self.type_of(value).bits());
         let first = self.context.parts.len() as u32;
         self.context.parts.extend_from_slice(parts);
-        self.context.held[value.index()] = Held {
-            first,
-            bits: bits as u16,
-            count: parts.len() as u16,
-        };
+        self.context.held[value.index()] =
+            Held { first, bits: bits as u16, count: parts.len() as u16 };
     }
 
     /// Defines a value by its lanes.
@@ -256,10 +229,8 @@ impl<'a> Translator<'a> {
         match held.count {
             count if bits * u32::from(count) > 64 => None,
             1 => piece(Value::from_u32(held.first)),
-            count => (self.context.parts[held.first as usize..][..count.into()]
-                .iter()
-                .rev())
-            .try_fold(0, |high, &low| Some(high << bits | piece(low)?)),
+            count => (self.context.parts[held.first as usize..][..count.into()].iter().rev())
+                .try_fold(0, |high, &low| Some(high << bits | piece(low)?)),
         }
     }
 

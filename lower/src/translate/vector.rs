@@ -15,9 +15,7 @@ impl Translator<'_> {
             .map(|piece| {
                 self.b.const_of(
                     piece_type(bits),
-                    piece
-                        .iter()
-                        .rfold(0, |high, &byte| high << 8 | u64::from(byte)),
+                    piece.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte)),
                 )
             })
             .collect();
@@ -66,11 +64,7 @@ impl Translator<'_> {
         let bits = 8 * size as u32;
         let parts: Parts = (picks.iter().step_by(size))
             .map(|&pick| {
-                self.part(
-                    args[usize::from(pick / 16)],
-                    bits,
-                    u32::from(pick % 16) / size as u32,
-                )
+                self.part(args[usize::from(pick / 16)], bits, u32::from(pick % 16) / size as u32)
             })
             .collect();
         self.set_parts(result, bits, &parts);
@@ -85,10 +79,8 @@ impl Translator<'_> {
                 wide::has_bits(b, index, 8),
                 wide::has_bits(b, index, 0xf0),
             );
-            let (low, high) = (
-                b.select(odd, table[1], table[0]),
-                b.select(odd, table[3], table[2]),
-            );
+            let (low, high) =
+                (b.select(odd, table[1], table[0]), b.select(odd, table[3], table[2]));
             let (dword, count) = (b.select(upper, high, low), b.shl_imm(index, 3));
             let (byte, zero) = (b.ushr(dword, count), b.const32(0));
             b.select(outside, zero, byte)
@@ -98,29 +90,18 @@ impl Translator<'_> {
     /// Whether any lane is not zero, or else whether all are not.
     pub(super) fn test_lanes(&mut self, result: ir::Value, vector: ir::Value, any: bool) {
         let ty = self.type_of(vector);
-        let bits = if any {
-            self.held_bits(vector).min(32)
-        } else {
-            ty.lane_bits()
-        };
+        let bits = if any { self.held_bits(vector).min(32) } else { ty.lane_bits() };
         let mut holds = self.b.const_bool(!any);
         for piece in self.parts(vector, bits) {
             let own = integer::test_zero(&mut self.b, IntCond::Ne, piece, bits);
-            holds = if any {
-                self.b.or(holds, own)
-            } else {
-                self.b.and(holds, own)
-            };
+            holds = if any { self.b.or(holds, own) } else { self.b.and(holds, own) };
         }
         self.set(result, holds);
     }
 
     /// The sign bits of as many lanes as the result has bits.
     pub(super) fn high_bits(&mut self, result: ir::Value, vector: ir::Value) {
-        let (lane_bits, bits) = (
-            self.type_of(vector).lane_bits(),
-            self.type_of(result).bits(),
-        );
+        let (lane_bits, bits) = (self.type_of(vector).lane_bits(), self.type_of(result).bits());
         let lanes = self.lanes(vector);
         let b = &mut self.b;
         let mut dwords = Parts::from_elem(b.const32(0), bits.div_ceil(32) as usize);
@@ -151,10 +132,7 @@ impl Translator<'_> {
 
     /// Half of a vector's lanes, each at twice its width.
     pub(super) fn widen(&mut self, result: ir::Value, vector: ir::Value, high: bool, signed: bool) {
-        let (bits, count) = (
-            self.type_of(vector).lane_bits(),
-            self.type_of(result).lane_count(),
-        );
+        let (bits, count) = (self.type_of(vector).lane_bits(), self.type_of(result).lane_count());
         let mut lanes = Parts::new();
         for index in 0..count {
             let lane = self.part(vector, bits, index + if high { count } else { 0 });
@@ -164,11 +142,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn add_pairwise(&mut self, result: ir::Value, args: [ir::Value; 2]) {
-        let sums: Parts = self
-            .lanes_of_both(args)
-            .chunks(2)
-            .map(|pair| self.b.iadd(pair[0], pair[1]))
-            .collect();
+        let sums: Parts =
+            self.lanes_of_both(args).chunks(2).map(|pair| self.b.iadd(pair[0], pair[1])).collect();
         self.set_lanes(result, &sums);
     }
 
@@ -180,19 +155,14 @@ impl Translator<'_> {
 
     /// What storing a value and loading it as another type gives.
     pub(super) fn bitcast(&mut self, result: ir::Value, arg: ir::Value, big_endian: bool) {
-        let (from, to) = (
-            self.type_of(arg).lane_bits(),
-            self.type_of(result).lane_bits(),
-        );
+        let (from, to) = (self.type_of(arg).lane_bits(), self.type_of(result).lane_bits());
         if !big_endian || from == to {
             return self.set_same(result, arg);
         }
         // Each wide lane has its narrow lanes in the opposite order.
         let narrow = from.min(to);
         let mut parts = self.parts(arg, narrow);
-        parts
-            .chunks_mut((from.max(to) / narrow) as usize)
-            .for_each(<[Value]>::reverse);
+        parts.chunks_mut((from.max(to) / narrow) as usize).for_each(<[Value]>::reverse);
         self.set_parts(result, narrow, &parts);
     }
 }

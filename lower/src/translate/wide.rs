@@ -23,9 +23,7 @@ fn halves(b: &mut Builder, x: Value) -> (Value, Value) {
 }
 
 pub(super) fn dwords(b: &mut Builder, x: Value) -> Dwords {
-    (0..b.ty(x).dwords())
-        .map(|index| b.extract(x, index, 1))
-        .collect()
+    (0..b.ty(x).dwords()).map(|index| b.extract(x, index, 1)).collect()
 }
 
 /// The dword that holds the sign.
@@ -48,11 +46,7 @@ pub(super) fn resize(b: &mut Builder, x: Value, count: u8, signed: bool) -> Valu
     if count <= own {
         return b.extract(x, 0, count);
     }
-    let fill = if signed {
-        sign_mask(b, x)
-    } else {
-        b.const32(0)
-    };
+    let fill = if signed { sign_mask(b, x) } else { b.const32(0) };
     b.pack(&[x, fill, fill, fill][..usize::from(1 + count - own)])
 }
 
@@ -75,20 +69,12 @@ pub(super) fn from_bool(b: &mut Builder, like: Value, condition: Value) -> Value
 
 #[inline]
 pub(super) fn add(b: &mut Builder, x: Value, y: Value) -> Value {
-    if is_native(b, x) {
-        b.iadd(x, y)
-    } else {
-        with_carry(b, x, y, false)
-    }
+    if is_native(b, x) { b.iadd(x, y) } else { with_carry(b, x, y, false) }
 }
 
 #[inline]
 pub(super) fn sub(b: &mut Builder, x: Value, y: Value) -> Value {
-    if is_native(b, x) {
-        b.isub(x, y)
-    } else {
-        with_carry(b, x, y, true)
-    }
+    if is_native(b, x) { b.isub(x, y) } else { with_carry(b, x, y, true) }
 }
 
 fn with_carry(b: &mut Builder, x: Value, y: Value, subtract: bool) -> Value {
@@ -147,11 +133,7 @@ fn product(b: &mut Builder, x: Value, y: Value, count: usize) -> Dwords {
 pub(super) fn mul_high(b: &mut Builder, x: Value, y: Value, signed: bool) -> Value {
     let count = usize::from(b.ty(x).dwords());
     if count == 1 {
-        return if signed {
-            b.smulhi(x, y)
-        } else {
-            b.umulhi(x, y)
-        };
+        return if signed { b.smulhi(x, y) } else { b.umulhi(x, y) };
     }
     let product = product(b, x, y, 2 * count);
     let mut high = b.pack(&product[count..]);
@@ -182,10 +164,7 @@ pub(super) fn compare(b: &mut Builder, condition: IntCond, x: Value, y: Value) -
     };
     let ((x_low, x_high), (y_low, y_high)) = (halves(b, x), halves(b, y));
     let tied = b.icmp(Eq, x_high, y_high);
-    let (low, high) = (
-        b.icmp(unsigned, x_low, y_low),
-        b.icmp(condition, x_high, y_high),
-    );
+    let (low, high) = (b.icmp(unsigned, x_low, y_low), b.icmp(condition, x_high, y_high));
     b.select(tied, low, high)
 }
 
@@ -218,18 +197,10 @@ fn shift_128(b: &mut Builder, way: Shift, x: Value, count: Value) -> Value {
     let crossing = shift(b, back, crossing, rest);
     let kept = shift(b, along, to, count);
     let (near, moved) = (b.or(kept, crossing), shift(b, way, from, count));
-    let fill = if way == Shift::Signed {
-        b.sshr_imm(from, 63)
-    } else {
-        b.const64(0)
-    };
+    let fill = if way == Shift::Signed { b.sshr_imm(from, 63) } else { b.const64(0) };
     let far = has_bits(b, count, 64);
     let (to, from) = (b.select(far, moved, near), b.select(far, fill, moved));
-    b.pack(&if way == Shift::Left {
-        [from, to]
-    } else {
-        [to, from]
-    })
+    b.pack(&if way == Shift::Left { [from, to] } else { [to, from] })
 }
 
 /// Rotates right by a dword, which wraps at the width.
@@ -245,8 +216,7 @@ pub(super) fn rotate_right(b: &mut Builder, x: Value, count: Value) -> Value {
             .map(|index| b.select(taken, parts[(index + step) % len], parts[index]))
             .collect();
     }
-    let rotated: Dwords = (0..len)
-        .map(|index| b.funnel_shr(parts[(index + 1) % len], parts[index], count))
-        .collect();
+    let rotated: Dwords =
+        (0..len).map(|index| b.funnel_shr(parts[(index + 1) % len], parts[index], count)).collect();
     b.pack(&rotated)
 }

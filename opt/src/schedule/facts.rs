@@ -96,14 +96,8 @@ impl FactTable {
                 *self.by_op[op as usize].get_or_insert_with(|| Facts::of(op, target))
             }
             Opcode::Pack => Facts::default(),
-            Opcode::SymbolAddress(_) => Facts {
-                writes: Implicit::SCC,
-                ..Facts::default()
-            },
-            _ => Facts {
-                is_boundary: true,
-                ..Facts::default()
-            },
+            Opcode::SymbolAddress(_) => Facts { writes: Implicit::SCC, ..Facts::default() },
+            _ => Facts { is_boundary: true, ..Facts::default() },
         }
     }
 }

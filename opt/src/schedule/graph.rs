@@ -132,12 +132,7 @@ impl Graph {
                 orderings += 1;
             }
             if let (true, Opcode::Hardware(op)) = (facts.is_memory, inst.opcode) {
-                let Self {
-                    accesses,
-                    nodes,
-                    edges,
-                    ..
-                } = self;
+                let Self { accesses, nodes, edges, .. } = self;
                 accesses.add(function, insts, node, op, |from| {
                     link(nodes, edges, from, 0, false);
                     nodes[node as usize].follows_store = true;
@@ -182,26 +177,13 @@ impl Graph {
             let interval = liveness.interval(reg);
             let slot = &mut self.slots[reg.index()];
             if slot.region != self.region {
-                *slot = Slot {
-                    region: self.region,
-                    definition: NONE,
-                    value: NONE,
-                };
+                *slot = Slot { region: self.region, definition: NONE, value: NONE };
             }
             if let Some(definition) = self.nodes.get(slot.definition as usize) {
-                let distance = if definition.is_valu {
-                    reader.distance(interval.size.scalar > 0)
-                } else {
-                    0
-                };
+                let distance =
+                    if definition.is_valu { reader.distance(interval.size.scalar > 0) } else { 0 };
                 let latency = definition.latency.max(distance.into());
-                link(
-                    &mut self.nodes,
-                    &mut self.edges,
-                    slot.definition,
-                    latency,
-                    true,
-                );
+                link(&mut self.nodes, &mut self.edges, slot.definition, latency, true);
             }
             if interval.end > end {
                 continue;
@@ -225,11 +207,7 @@ impl Graph {
             let Operand::Virtual { reg, .. } = *result else {
                 continue;
             };
-            self.slots[reg.index()] = Slot {
-                region: self.region,
-                definition: node,
-                value: NONE,
-            };
+            self.slots[reg.index()] = Slot { region: self.region, definition: node, value: NONE };
             let interval = liveness.interval(reg);
             if interval.end != 0 {
                 let defines = &mut self.nodes[node as usize].defines;
@@ -242,9 +220,8 @@ impl Graph {
     fn order_specials(&mut self, facts: &[Facts]) {
         self.orderings.clear();
         let mut used = Implicit::NONE;
-        for (node, facts) in (0..)
-            .zip(facts)
-            .filter(|(_, facts)| !(facts.reads | facts.writes).is_empty())
+        for (node, facts) in
+            (0..).zip(facts).filter(|(_, facts)| !(facts.reads | facts.writes).is_empty())
         {
             used |= facts.reads | facts.writes;
             for (special, bit) in self.specials.iter_mut().zip(SPECIALS) {
@@ -256,11 +233,8 @@ impl Graph {
                 }
             }
         }
-        for (special, _) in self
-            .specials
-            .iter_mut()
-            .zip(SPECIALS)
-            .filter(|(_, bit)| used.contains(*bit))
+        for (special, _) in
+            self.specials.iter_mut().zip(SPECIALS).filter(|(_, bit)| used.contains(*bit))
         {
             // Whatever follows the region may read it.
             special.settle(&mut self.orderings);
@@ -288,9 +262,7 @@ impl Graph {
     #[inline]
     pub fn edges_out(&self, node: usize) -> impl Iterator<Item = &Edge> {
         let edge = |index: u32| self.edges.get(index as usize);
-        std::iter::successors(edge(self.nodes[node].last_out), move |last| {
-            edge(last.previous_out)
-        })
+        std::iter::successors(edge(self.nodes[node].last_out), move |last| edge(last.previous_out))
     }
 
     #[inline]
@@ -301,9 +273,7 @@ impl Graph {
     /// What running `node` adds to the pressure, if it ends the values that `is_last` picks.
     #[inline]
     pub fn growth(&self, node: usize, is_last: impl Fn(&Value) -> bool) -> Pressure {
-        let values = self.reads[self.reads(node)]
-            .iter()
-            .map(|&value| &self.values[value as usize]);
+        let values = self.reads[self.reads(node)].iter().map(|&value| &self.values[value as usize]);
         values
             .filter(|value| is_last(value))
             .fold(self.nodes[node].defines, |sum, value| sum - value.size)
@@ -340,13 +310,7 @@ impl Graph {
 #[inline]
 fn link(nodes: &mut [Node], edges: &mut Vec<Edge>, from: u32, latency: u16, is_data: bool) {
     let previous_out = std::mem::replace(&mut nodes[from as usize].last_out, edges.len() as u32);
-    edges.push(Edge {
-        from,
-        to: nodes.len() as u32 - 1,
-        previous_out,
-        latency,
-        is_data,
-    });
+    edges.push(Edge { from, to: nodes.len() as u32 - 1, previous_out, latency, is_data });
 }
 
 impl Special {
@@ -371,10 +335,7 @@ impl Special {
             orderings.extend(self.readers.windows(2).map(|pair| (pair[1], pair[0])));
         }
         orderings.extend(
-            self.readers
-                .last()
-                .filter(|&&reader| reader != node)
-                .map(|&reader| (node, reader)),
+            self.readers.last().filter(|&&reader| reader != node).map(|&reader| (node, reader)),
         );
         self.writers.push(node);
     }

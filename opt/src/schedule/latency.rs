@@ -111,17 +111,11 @@ impl ListScheduler {
             if node != first {
                 let growth = graph.growth_from_top(node);
                 if growth != Pressure::default() {
-                    profile[first..=node]
-                        .iter_mut()
-                        .for_each(|point| *point = *point + growth);
+                    profile[first..=node].iter_mut().for_each(|point| *point = *point + growth);
                 }
             }
             self.place(graph, node);
-            while self
-                .progress
-                .get(first)
-                .is_some_and(|progress| progress.is_placed)
-            {
+            while self.progress.get(first).is_some_and(|progress| progress.is_placed) {
                 first += 1;
             }
         }
@@ -181,10 +175,8 @@ impl ListScheduler {
                 && (growth.scalar <= 0 || peak.scalar <= limit.scalar)
         };
         if first >= self.crowded_until
-            && let Some(node) = self
-                .urgent
-                .candidates(first)
-                .find(|&node| ready_at(node) <= self.clock)
+            && let Some(node) =
+                self.urgent.candidates(first).find(|&node| ready_at(node) <= self.clock)
         {
             if fits(node) {
                 return node;

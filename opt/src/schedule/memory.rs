@@ -115,11 +115,7 @@ fn extent(inst: &Inst, op: Op) -> std::ops::Range<i32> {
     if !info.is(Traits::TWO_ADDRESS) {
         return offset..offset + bytes;
     }
-    let stride = if info.is(Traits::STRIDE_64) {
-        64 * bytes
-    } else {
-        bytes
-    };
+    let stride = if info.is(Traits::STRIDE_64) { 64 * bytes } else { bytes };
     let (first, second) = (offset & 255, offset >> 8 & 255);
     first.min(second) * stride..first.max(second) * stride + bytes
 }

@@ -60,26 +60,15 @@ impl Scheduler {
         let mut waves = target.waves_with_vgprs(peak.vector.max(1) as u32);
         if function.is_kernel {
             let workgroup = function.max_workgroup_size.max(1);
-            waves = waves
-                .max(target.min_waves_for_workgroup(workgroup))
-                .max(function.min_waves);
+            waves = waves.max(target.min_waves_for_workgroup(workgroup)).max(function.min_waves);
         }
         let mut limit = limit_for(target, waves.clamp(1, target.max_waves()));
         if !function.is_kernel || !function.calls.is_empty() {
             // Further registers would be callee-saved ones, which cost a spill each.
-            limit = limit.min(peak.max(Pressure {
-                vector: 32,
-                scalar: 24,
-            }));
+            limit = limit.min(peak.max(Pressure { vector: 32, scalar: 24 }));
         }
         for region in &self.regions {
-            self.graph.build(
-                target,
-                function,
-                &self.facts,
-                region.clone(),
-                &self.liveness,
-            );
+            self.graph.build(target, function, &self.facts, region.clone(), &self.liveness);
             let order = self.latency.order(
                 &mut self.graph,
                 self.liveness.profile_mut(region.clone()),
@@ -91,12 +80,7 @@ impl Scheduler {
 
     fn gather_facts(&mut self, target: Target, function: &Function) {
         self.facts.clear();
-        self.facts.extend(
-            function
-                .insts
-                .iter()
-                .map(|inst| self.table.get(function, inst, target)),
-        );
+        self.facts.extend(function.insts.iter().map(|inst| self.table.get(function, inst, target)));
     }
 
     fn find_regions(&mut self, function: &Function) {
@@ -128,23 +112,12 @@ impl Scheduler {
             if peak.vector <= limit.vector {
                 continue;
             }
-            self.graph.build(
-                target,
-                function,
-                &self.facts,
-                region.clone(),
-                &self.liveness,
-            );
+            self.graph.build(target, function, &self.facts, region.clone(), &self.liveness);
             reorder(&mut self.relief, &mut self.graph);
-            let new_peak = self
-                .graph
-                .peak_in_order(self.relief.order(), self.liveness.before(region.start));
+            let new_peak =
+                self.graph.peak_in_order(self.relief.order(), self.liveness.before(region.start));
             if new_peak.vector < peak.vector && new_peak.scalar <= peak.scalar.max(limit.scalar) {
-                permute(
-                    &mut function.insts[region.clone()],
-                    self.relief.order(),
-                    &mut self.moved,
-                );
+                permute(&mut function.insts[region.clone()], self.relief.order(), &mut self.moved);
                 changed = true;
             }
         }

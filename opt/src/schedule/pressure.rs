@@ -20,10 +20,7 @@ pub struct Pressure {
 impl Pressure {
     #[inline]
     fn zip(self, other: Pressure, f: impl Fn(i16, i16) -> i16) -> Pressure {
-        Pressure {
-            vector: f(self.vector, other.vector),
-            scalar: f(self.scalar, other.scalar),
-        }
+        Pressure { vector: f(self.vector, other.vector), scalar: f(self.scalar, other.scalar) }
     }
 
     #[inline]
@@ -39,9 +36,7 @@ impl Pressure {
     /// The greatest of each kind.
     #[inline]
     pub fn peak(profile: &[Pressure]) -> Pressure {
-        profile
-            .iter()
-            .fold(Pressure::default(), |peak, &point| peak.max(point))
+        profile.iter().fold(Pressure::default(), |peak, &point| peak.max(point))
     }
 }
 
@@ -87,13 +82,9 @@ pub struct Liveness {
 impl Liveness {
     pub fn compute(&mut self, target: Target, function: &Function) {
         self.intervals.clear();
-        let interval = |&class| Interval {
-            start: u32::MAX,
-            end: 0,
-            size: size_of_class(class, target),
-        };
-        self.intervals
-            .extend(function.classes.values().map(interval));
+        let interval =
+            |&class| Interval { start: u32::MAX, end: 0, size: size_of_class(class, target) };
+        self.intervals.extend(function.classes.values().map(interval));
         self.loop_ends.clear();
         self.loop_ends.resize(function.blocks.len(), 0);
         for (block, data) in &function.blocks {
@@ -105,11 +96,7 @@ impl Liveness {
         self.loops.clear();
         for (block, data) in &function.blocks {
             let (start, end) = (data.insts.start, data.insts.end);
-            while self
-                .loops
-                .pop_if(|innermost| innermost.end <= start)
-                .is_some()
-            {}
+            while self.loops.pop_if(|innermost| innermost.end <= start).is_some() {}
             if self.loop_ends[block.index()] > start {
                 self.loops.push(start..self.loop_ends[block.index()]);
             }
@@ -127,13 +114,8 @@ impl Liveness {
         }
 
         self.profile.clear();
-        self.profile
-            .resize(function.insts.len() + 2, Pressure::default());
-        for interval in self
-            .intervals
-            .iter()
-            .filter(|interval| interval.start < interval.end)
-        {
+        self.profile.resize(function.insts.len() + 2, Pressure::default());
+        for interval in self.intervals.iter().filter(|interval| interval.start < interval.end) {
             let (start, end) = (interval.start as usize, interval.end as usize);
             self.profile[start] = self.profile[start] + interval.size;
             self.profile[end] = self.profile[end] - interval.size;
@@ -168,9 +150,7 @@ impl Liveness {
             }
             interval.end = end;
             if innermost.is_some_and(|start| interval.start <= start) {
-                let outermost = self
-                    .loops
-                    .partition_point(|around| around.start < interval.start);
+                let outermost = self.loops.partition_point(|around| around.start < interval.start);
                 interval.end = end.max(self.loops[outermost].end + 1);
             }
         }
@@ -199,14 +179,8 @@ impl Liveness {
 fn size_of_class(class: Class, target: Target) -> Pressure {
     let dwords = i16::from(class.dwords);
     match class.bank {
-        Bank::Scalar | Bank::Mask => Pressure {
-            vector: 0,
-            scalar: dwords,
-        },
+        Bank::Scalar | Bank::Mask => Pressure { vector: 0, scalar: dwords },
         Bank::Accumulator if !target.has(Feature::UnifiedVgprFile) => Pressure::default(),
-        _ => Pressure {
-            vector: dwords,
-            scalar: 0,
-        },
+        _ => Pressure { vector: dwords, scalar: 0 },
     }
 }

@@ -23,8 +23,7 @@ impl Relief {
     pub fn sink(&mut self, graph: &mut Graph) {
         self.order.clear();
         self.blockers.clear();
-        self.blockers
-            .extend((0..graph.len()).map(|node| graph.edges_out(node).count() as u32));
+        self.blockers.extend((0..graph.len()).map(|node| graph.edges_out(node).count() as u32));
         for next in (0..graph.len()).rev() {
             self.eager.push(next as u32);
             while let Some(node) = self.take_eager() {
@@ -47,8 +46,7 @@ impl Relief {
     pub fn hoist(&mut self, graph: &mut Graph) {
         self.order.clear();
         self.blockers.clear();
-        self.blockers
-            .extend((0..graph.len()).map(|node| graph.edges_in(node).len() as u32));
+        self.blockers.extend((0..graph.len()).map(|node| graph.edges_in(node).len() as u32));
         for next in 0..graph.len() {
             self.eager.push(next as u32);
             while let Some(node) = self.take_eager() {

@@ -164,9 +164,8 @@ impl Liveness {
     /// Frees the dwords of spilled registers that nothing reads. Only moves would write them.
     pub fn drop_unread_spills(&mut self) {
         for value in self.values.iter().filter(|value| value.file.is_spilled()) {
-            for (_, dword) in (0..)
-                .zip(value.columns())
-                .filter(|&(offset, _)| !value.is_read(offset))
+            for (_, dword) in
+                (0..).zip(value.columns()).filter(|&(offset, _)| !value.is_read(offset))
             {
                 self.ranges.set(dword, std::iter::empty());
             }

@@ -31,17 +31,9 @@ impl Ranges {
     /// Gives each of `dwords` one empty range, which is its own origin.
     pub fn reset(&mut self, dwords: u32) {
         self.arena.clear();
-        self.arena.extend((0..dwords).map(|origin| Range {
-            start: 0,
-            end: 0,
-            origin,
-        }));
+        self.arena.extend((0..dwords).map(|origin| Range { start: 0, end: 0, origin }));
         self.lists.clear();
-        self.lists.extend((0..dwords).map(|at| List {
-            at,
-            len: 1,
-            capacity: 1,
-        }));
+        self.lists.extend((0..dwords).map(|at| List { at, len: 1, capacity: 1 }));
     }
 
     /// The range that `reset` gave a dword. Only valid until its list changes.
@@ -59,11 +51,7 @@ impl Ranges {
     /// Replaces a dword's list with ranges that are sorted and disjoint.
     pub fn set(&mut self, dword: u32, ranges: impl ExactSizeIterator<Item = Range>) {
         let len = ranges.len() as u32;
-        self.lists[dword as usize] = List {
-            at: self.arena.len() as u32,
-            len,
-            capacity: len,
-        };
+        self.lists[dword as usize] = List { at: self.arena.len() as u32, len, capacity: len };
         self.arena.extend(ranges);
     }
 
@@ -88,9 +76,7 @@ impl Ranges {
         let (a, b) = (self.of(a), self.of(b));
         let (short, long) = if a.len() < b.len() { (a, b) } else { (b, a) };
         short.iter().any(|range| {
-            long[overlapping(long, range)]
-                .iter()
-                .any(|other| other.origin != range.origin)
+            long[overlapping(long, range)].iter().any(|other| other.origin != range.origin)
         })
     }
 
@@ -107,17 +93,13 @@ impl Ranges {
         if list.len + source.len > list.capacity {
             let at = self.arena.len();
             list.capacity = 2 * (list.len + source.len);
-            self.arena
-                .extend_from_within(list.at as usize..(list.at + list.len) as usize);
-            self.arena
-                .resize(at + list.capacity as usize, Range::default());
+            self.arena.extend_from_within(list.at as usize..(list.at + list.len) as usize);
+            self.arena.resize(at + list.capacity as usize, Range::default());
             list.at = at as u32;
         }
         // Only what lies after the first new range has to move, and webs mostly grow at their ends.
-        let (start, incoming) = (
-            list.at as usize,
-            source.at as usize..(source.at + source.len) as usize,
-        );
+        let (start, incoming) =
+            (list.at as usize, source.at as usize..(source.at + source.len) as usize);
         let own = &self.arena[start..start + list.len as usize];
         let kept = overlapping(own, &self.arena[incoming.start]).start;
         self.moving.clear();
@@ -147,9 +129,6 @@ fn overlapping(sorted: &[Range], range: &Range) -> std::ops::Range<usize> {
         return sorted.len()..sorted.len();
     }
     let first = sorted.partition_point(|other| other.end <= range.start);
-    let count = sorted[first..]
-        .iter()
-        .take_while(|other| other.start < range.end)
-        .count();
+    let count = sorted[first..].iter().take_while(|other| other.start < range.end).count();
     first..first + count
 }

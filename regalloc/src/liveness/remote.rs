@@ -37,20 +37,12 @@ impl Liveness {
             None => self.remote_values.push(reg),
         }
         let previous = std::mem::replace(&mut value.last_remote_use, self.remote_uses.len() as u32);
-        self.remote_uses.push(RemoteUse {
-            block,
-            end,
-            offset,
-            dwords,
-            previous,
-        });
+        self.remote_uses.push(RemoteUse { block, end, offset, dwords, previous });
     }
 
     pub(super) fn follow_remote_uses(&mut self) {
         self.walk.ends.clear();
-        self.walk
-            .ends
-            .resize(self.wave.starts.len().max(self.lanes.starts.len()), 0);
+        self.walk.ends.resize(self.wave.starts.len().max(self.lanes.starts.len()), 0);
         for index in 0..self.remote_values.len() {
             self.follow(self.remote_values[index]);
         }
@@ -58,19 +50,14 @@ impl Liveness {
 
     fn follow(&mut self, reg: VReg) {
         let value = self.values[reg.index()];
-        let graph = if value.file.is_scalar() {
-            &self.wave
-        } else {
-            &self.lanes
-        };
+        let graph = if value.file.is_scalar() { &self.wave } else { &self.lanes };
         let uses = || {
             let last = self.remote_uses.get(value.last_remote_use as usize);
             std::iter::successors(last, |last| self.remote_uses.get(last.previous as usize))
         };
         // Neighbouring dwords that no use separates are live in the same blocks.
-        let cuts = uses().fold(1u64, |cuts, at| {
-            cuts | 1 << at.offset | 1 << (at.offset + at.dwords)
-        });
+        let cuts =
+            uses().fold(1u64, |cuts, at| cuts | 1 << at.offset | 1 << (at.offset + at.dwords));
         for offset in 0..value.dwords {
             if cuts >> offset & 1 != 0 {
                 let covering =
@@ -85,11 +72,7 @@ impl Liveness {
             // The range of the defining block starts at the definition.
             let home = graph.starts.get(value.block as usize).copied();
             let ranges = self.walk.found.iter().map(|&(start, end)| Range {
-                start: if Some(start) == home && local.start < end {
-                    local.start
-                } else {
-                    start
-                },
+                start: if Some(start) == home && local.start < end { local.start } else { start },
                 end,
                 origin: local.origin,
             });
@@ -110,9 +93,7 @@ impl Walk {
         while let Some(&block) = self.reached.get(next) {
             next += 1;
             if block != home {
-                graph
-                    .predecessors(block)
-                    .for_each(|before| self.reach(before, graph.end(before)));
+                graph.predecessors(block).for_each(|before| self.reach(before, graph.end(before)));
             }
         }
         // A use that nothing leads to does not reach the definition, which still writes a register.
@@ -122,10 +103,7 @@ impl Walk {
         self.sort_reached();
         self.found.clear();
         for &block in &self.reached {
-            let (start, end) = (
-                graph.start(block),
-                std::mem::take(&mut self.ends[block as usize]),
-            );
+            let (start, end) = (graph.start(block), std::mem::take(&mut self.ends[block as usize]));
             match self.found.last_mut() {
                 Some(last) if last.1 == start && block != home => last.1 = end,
                 _ => self.found.push((start, end)),
@@ -135,16 +113,16 @@ impl Walk {
 
     fn sort_reached(&mut self) {
         let bounds = (u32::MAX, 0);
-        let (first, last) = self.reached.iter().fold(bounds, |(first, last), &block| {
-            (block.min(first), block.max(last))
-        });
+        let (first, last) = self
+            .reached
+            .iter()
+            .fold(bounds, |(first, last), &block| (block.min(first), block.max(last)));
         // The blocks are nearly always close together, and then their marks are a sorted list already.
         if last.saturating_sub(first) as usize >= 4 * self.reached.len() {
             return self.reached.sort_unstable();
         }
         self.reached.clear();
-        self.reached
-            .extend((first..last + 1).filter(|&block| self.ends[block as usize] != 0));
+        self.reached.extend((first..last + 1).filter(|&block| self.ends[block as usize] != 0));
     }
 
     #[inline]

@@ -13,20 +13,19 @@ impl Liveness {
     fn reset(&mut self, func: &Function, files: &[File]) {
         let mut dwords = 0;
         self.values.clear();
-        self.values
-            .extend(func.classes.values().zip(files).map(|(class, &file)| {
-                let first = dwords;
-                dwords += u32::from(class.dwords);
-                Value {
-                    first,
-                    dwords: class.dwords,
-                    file,
-                    read: 0,
-                    block: NONE,
-                    last_remote_use: NONE,
-                    first_use: NONE,
-                }
-            }));
+        self.values.extend(func.classes.values().zip(files).map(|(class, &file)| {
+            let first = dwords;
+            dwords += u32::from(class.dwords);
+            Value {
+                first,
+                dwords: class.dwords,
+                file,
+                read: 0,
+                block: NONE,
+                last_remote_use: NONE,
+                first_use: NONE,
+            }
+        }));
         self.ranges.reset(dwords);
         let lane_blocks = func.lane_blocks.max(1) as usize;
         self.wave.reset(func.blocks.len());
@@ -78,10 +77,7 @@ impl Liveness {
                             .fill(position);
                         self.block[0] = lanes.as_u32();
                         let start = inst.operands.start;
-                        self.lane_params[lanes.index()] = Span {
-                            start,
-                            end: start + inst.results,
-                        };
+                        self.lane_params[lanes.index()] = Span { start, end: start + inst.results };
                         self.define_all(func.results(inst), position);
                     }
                     _ => position = self.pseudo(func, inst, position),
@@ -99,12 +95,7 @@ impl Liveness {
         self.wave.starts[func.blocks.len()] = position;
         self.positions = position;
         for index in 0..self.lane_edges.len() {
-            let LaneEdge {
-                to,
-                args,
-                loop_depth,
-                ..
-            } = self.lane_edges[index];
+            let LaneEdge { to, args, loop_depth, .. } = self.lane_edges[index];
             self.loop_depth = loop_depth;
             self.join_edge(func, self.lane_params[to as usize], args);
         }
@@ -128,12 +119,8 @@ impl Liveness {
         if rule.tied[0] | rule.accumulator | rule.addend != 0 {
             self.join_tied(operands, rule);
         }
-        if let (
-            true,
-            Some(&Operand::Virtual {
-                reg, dwords: 2.., ..
-            }),
-        ) = (rule.loads, operands[..results].first())
+        if let (true, Some(&Operand::Virtual { reg, dwords: 2.., .. })) =
+            (rule.loads, operands[..results].first())
         {
             self.wide_loads.push(reg);
         }
@@ -141,9 +128,7 @@ impl Liveness {
 
     #[inline]
     fn is_scalar(&self, operand: Operand) -> bool {
-        operand
-            .reg()
-            .is_none_or(|reg| self.value(reg).file.is_scalar())
+        operand.reg().is_none_or(|reg| self.value(reg).file.is_scalar())
     }
 
     fn join_tied(&mut self, operands: &[Operand], rule: Rule) {
@@ -174,10 +159,7 @@ impl Liveness {
                     self.read(source, position);
                 }
             }
-            let args = Span {
-                start: inst.operands.start + 1,
-                end: inst.operands.end,
-            };
+            let args = Span { start: inst.operands.start + 1, end: inst.operands.end };
             self.lanes.add_edge(self.block[0], to.as_u32());
             self.lane_edges.push(LaneEdge {
                 from: self.block[0],
@@ -191,10 +173,8 @@ impl Liveness {
         match inst.opcode {
             Opcode::Call(site) => {
                 let site = &func.calls[site as usize];
-                self.hints
-                    .extend(sources[1..].iter().copied().zip(site.args.iter().copied()));
-                self.hints
-                    .extend(results.iter().copied().zip(site.results.iter().copied()));
+                self.hints.extend(sources[1..].iter().copied().zip(site.args.iter().copied()));
+                self.hints.extend(results.iter().copied().zip(site.results.iter().copied()));
                 self.calls.push(position);
                 position += 1;
             }
@@ -214,20 +194,13 @@ impl Liveness {
         let to = *self.value(result);
         let mut at = 0;
         for &source in sources {
-            if let Operand::Virtual {
-                reg,
-                offset,
-                dwords,
-            } = source
-            {
+            if let Operand::Virtual { reg, offset, dwords } = source {
                 let from = *self.value(reg);
                 // A vector's copy of a scalar keeps its value when a loop changes the scalar.
                 if from.file.is_shared() && from.file.is_scalar() == to.file.is_scalar() {
                     for dword in 0..u32::from(dwords) {
-                        let origin = self
-                            .ranges
-                            .initial(from.first + u32::from(offset) + dword)
-                            .origin;
+                        let origin =
+                            self.ranges.initial(from.first + u32::from(offset) + dword).origin;
                         self.ranges.initial(to.first + u32::from(at) + dword).origin = origin;
                     }
                 }
@@ -249,9 +222,7 @@ impl Liveness {
     }
 
     fn join_edge(&mut self, func: &Function, params: Span, args: Span) {
-        for (param, &arg) in func.operands[params.range()]
-            .iter()
-            .zip(&func.operands[args.range()])
+        for (param, &arg) in func.operands[params.range()].iter().zip(&func.operands[args.range()])
         {
             if let Some(param) = param.reg() {
                 self.join(param, 0, arg, Reason::Edge);
@@ -260,12 +231,7 @@ impl Liveness {
     }
 
     fn join(&mut self, to: VReg, to_offset: u8, source: Operand, reason: Reason) {
-        if let Operand::Virtual {
-            reg: from,
-            offset: from_offset,
-            ..
-        } = source
-        {
+        if let Operand::Virtual { reg: from, offset: from_offset, .. } = source {
             let file = self.value(to).file;
             if file == self.value(from).file && file.is_shared() {
                 let loop_depth = self.loop_depth;
@@ -283,9 +249,7 @@ impl Liveness {
 
     #[inline]
     fn define_all(&mut self, results: &[Operand], position: u32) {
-        results
-            .iter()
-            .for_each(|&result| self.define(result, position));
+        results.iter().for_each(|&result| self.define(result, position));
     }
 
     #[inline(always)]
@@ -300,8 +264,7 @@ impl Liveness {
                 }
             }
             Operand::Fixed(reg) if reg.overlaps(Reg::VCC) => {
-                reg.units()
-                    .for_each(|unit| self.vcc_written[unit % 2] = position);
+                reg.units().for_each(|unit| self.vcc_written[unit % 2] = position);
                 self.fixed_vcc.push((position, position + 1));
             }
             _ => {}
@@ -316,11 +279,7 @@ impl Liveness {
     #[inline(always)]
     fn read(&mut self, source: Operand, end: u32) {
         match source {
-            Operand::Virtual {
-                reg,
-                offset,
-                dwords,
-            } => {
+            Operand::Virtual { reg, offset, dwords } => {
                 let value = &mut self.values[reg.index()];
                 value.read |= u32::MAX >> (32 - dwords) << offset;
                 let block = self.block[usize::from(value.file.is_scalar())];

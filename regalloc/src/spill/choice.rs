@@ -71,10 +71,8 @@ impl Chooser {
         let count = func.classes.len();
         self.next_in_group.clear();
         self.next_in_group.extend(0..count as u32);
-        for wish in live
-            .affinities
-            .iter()
-            .filter(|wish| wish.reason == Reason::Edge && wish.loop_depth > 0)
+        for wish in
+            live.affinities.iter().filter(|wish| wish.reason == Reason::Edge && wish.loop_depth > 0)
         {
             let (to, from) = (wish.to.index(), wish.from.index());
             if live.values[to].dwords == live.values[from].dwords
@@ -88,32 +86,23 @@ impl Chooser {
         for block in func.blocks.values() {
             let weight = LOOP_WEIGHT.powi(block.loop_depth.min(8) as i32);
             let edges = block.edges.iter().map(|edge| edge.args);
-            let insts = func.insts[block.insts.range()]
-                .iter()
-                .map(|inst| inst.operands);
+            let insts = func.insts[block.insts.range()].iter().map(|inst| inst.operands);
             let operands = edges
                 .chain(insts)
                 .chain([block.params])
                 .flat_map(|span| &func.operands[span.range()]);
             for &operand in operands {
                 if let Some(reg) = operand.reg() {
-                    let discount = if spills.constant_at[reg.index()] == NONE {
-                        1.0
-                    } else {
-                        CONSTANT_WEIGHT
-                    };
+                    let discount =
+                        if spills.constant_at[reg.index()] == NONE { 1.0 } else { CONSTANT_WEIGHT };
                     uses[reg.index()] +=
                         weight * discount * f32::from(crate::operand_dwords(operand));
                 }
             }
         }
         let length = |reg: usize| {
-            let ranges = live.values[reg]
-                .columns()
-                .flat_map(|dword| live.ranges.of(dword));
-            ranges
-                .map(|range| (range.end - range.start) as f32)
-                .sum::<f32>()
+            let ranges = live.values[reg].columns().flat_map(|dword| live.ranges.of(dword));
+            ranges.map(|range| (range.end - range.start) as f32).sum::<f32>()
         };
         let lengths: Vec<f32> = (0..count).map(length).collect();
         let total =
@@ -125,32 +114,19 @@ impl Chooser {
 
     /// Spills until the pressure of a file is within its capacity everywhere, or nothing helps.
     pub fn choose(&mut self, sweep: Sweep, spills: &mut Spills) {
-        let Sweep {
-            file,
-            capacity,
-            live,
-            stand_ins,
-            misfits,
-        } = sweep;
+        let Sweep { file, capacity, live, stand_ins, misfits } = sweep;
         self.changes.clear();
         self.changes.resize(live.positions as usize + 2, 0);
         self.cheapest.clear();
         let mut waiting = std::mem::take(&mut self.waiting).into_vec();
         waiting.clear();
-        for (reg, value) in (0..)
-            .zip(&live.values)
-            .filter(|(_, value)| value.file == file)
-        {
+        for (reg, value) in (0..).zip(&live.values).filter(|(_, value)| value.file == file) {
             for range in value.columns().flat_map(|dword| live.ranges.of(dword)) {
                 self.changes[range.start as usize] += 1;
                 self.changes[range.end as usize] -= 1;
                 let candidate = Reverse((
                     range.start,
-                    Candidate {
-                        cost: self.costs[reg as usize],
-                        reg,
-                        end: range.end,
-                    },
+                    Candidate { cost: self.costs[reg as usize], reg, end: range.end },
                 ));
                 if waiting.last() != Some(&candidate) {
                     waiting.push(candidate);
@@ -178,10 +154,7 @@ impl Chooser {
                     continue;
                 }
                 // While a stand-in has its value, spilling it frees nothing.
-                match stand_ins
-                    .covered_until(live.values[reg], reg, now)
-                    .filter(|_| limit > 0)
-                {
+                match stand_ins.covered_until(live.values[reg], reg, now).filter(|_| limit > 0) {
                     Some(until) => self.waiting.push(Reverse((until, candidate))),
                     None => pressure += self.spill_group(reg, now, sweep, spills),
                 }
@@ -203,10 +176,7 @@ impl Chooser {
 
     fn spill_group(&mut self, reg: usize, now: u32, sweep: Sweep, spills: &mut Spills) -> i32 {
         let group: smallvec::SmallVec<[usize; LARGEST_GROUP]> = self.group(reg).collect();
-        group
-            .into_iter()
-            .map(|member| self.spill(member, now, sweep, spills))
-            .sum()
+        group.into_iter().map(|member| self.spill(member, now, sweep, spills)).sum()
     }
 
     /// Spills a register, and gives the change in pressure at `now`.
@@ -215,24 +185,15 @@ impl Chooser {
             return 0;
         }
         spills.spill(VReg::new(reg));
-        let ranges = sweep.live.values[reg]
-            .columns()
-            .flat_map(|dword| sweep.live.ranges.of(dword));
+        let ranges = sweep.live.values[reg].columns().flat_map(|dword| sweep.live.ranges.of(dword));
         let freed = ranges.map(|range| (range.start, range.end, -1));
-        let taken = sweep
-            .stand_ins
-            .of(reg)
-            .iter()
-            .map(|kept| (kept.start, kept.end, kept.dwords.into()));
+        let taken =
+            sweep.stand_ins.of(reg).iter().map(|kept| (kept.start, kept.end, kept.dwords.into()));
         let mut change_now = 0;
         for (start, end, dwords) in freed.chain(taken) {
             self.changes[start as usize] += dwords;
             self.changes[end as usize] -= dwords;
-            change_now += if (start..end).contains(&now) {
-                dwords
-            } else {
-                0
-            };
+            change_now += if (start..end).contains(&now) { dwords } else { 0 };
         }
         change_now
     }

@@ -42,18 +42,15 @@ impl Spills {
     /// Spills nothing.
     pub fn reset(&mut self, func: &Function) {
         self.files.clear();
-        self.files
-            .extend(func.classes.values().map(|class| File::of(class.bank)));
+        self.files.extend(func.classes.values().map(|class| File::of(class.bank)));
         (self.any, self.any_in_memory) = (false, false);
     }
 
     /// The spilled constants, each with the index of its bits.
     pub fn rematerialised(&self) -> impl Iterator<Item = (VReg, u32)> {
         let known = if self.any { &self.constant_at[..] } else { &[] };
-        let spilled = known
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| self.files[index] == File::Constant);
+        let spilled =
+            known.iter().enumerate().filter(|&(index, _)| self.files[index] == File::Constant);
         spilled.map(|(index, &at)| (VReg::new(index), at))
     }
 
@@ -105,11 +102,7 @@ impl Spiller {
         spills.constants.clear();
         spills.constant_at.clear();
         spills.constant_at.resize(func.classes.len(), NONE);
-        for inst in func
-            .blocks
-            .values()
-            .flat_map(|block| &func.insts[block.insts.range()])
-        {
+        for inst in func.blocks.values().flat_map(|block| &func.insts[block.insts.range()]) {
             let start = spills.constants.len() as u32;
             if let Some(reg) = constant_result(func, inst, target, &mut spills.constants) {
                 spills.constant_at[reg.index()] = start;
@@ -135,8 +128,7 @@ impl Spiller {
     ) {
         let Shortage { file, room, peak } = *shortage;
         let originals = self.original.classes.len();
-        self.misfits
-            .extend(failed.homeless(file).filter(|reg| reg.index() < originals));
+        self.misfits.extend(failed.homeless(file).filter(|reg| reg.index() < originals));
         let search = &mut self.searches[file as usize];
         let (margin, mut between_uses) = ROUNDS[search.rounds];
         if search.rounds == 0 && peak <= room.available.len() {
@@ -153,10 +145,7 @@ impl Spiller {
         // A reload from scratch starts early, to hide its latency, if there are registers to wait in.
         let from_scratch = file != File::Sgpr && !target.has(Feature::Agprs);
         let between_uses = between_uses.min(usable.max(0) as u32);
-        search.reach = Reach {
-            between_uses,
-            ahead: if from_scratch { between_uses } else { 0 },
-        };
+        search.reach = Reach { between_uses, ahead: if from_scratch { between_uses } else { 0 } };
         if search.rounds > 0 {
             // Where gaps that nothing fits were the trouble, the margin counts from what was live.
             usable = usable.min(peak as i32);
@@ -168,15 +157,10 @@ impl Spiller {
         search.rounds += 1;
 
         spills.reset(&self.original);
-        let reaches = self
-            .searches
-            .map(|search| (search.rounds > 0).then_some(search.reach));
-        self.stand_ins
-            .plan(&self.original, &self.live, spills, reaches, rules, target);
-        for (file, search) in File::REGISTERS
-            .into_iter()
-            .zip(self.searches)
-            .filter(|(_, search)| search.rounds > 0)
+        let reaches = self.searches.map(|search| (search.rounds > 0).then_some(search.reach));
+        self.stand_ins.plan(&self.original, &self.live, spills, reaches, rules, target);
+        for (file, search) in
+            File::REGISTERS.into_iter().zip(self.searches).filter(|(_, search)| search.rounds > 0)
         {
             let sweep = choice::Sweep {
                 file,
@@ -187,25 +171,15 @@ impl Spiller {
             };
             self.chooser.choose(sweep, spills);
         }
-        self.stand_ins
-            .insert(&self.original, &self.live, func, spills);
+        self.stand_ins.insert(&self.original, &self.live, func, spills);
     }
 }
 
 /// The tuples of `file` of which a part lives far longer than the rest.
 fn lopsided(live: &Liveness, file: File) -> impl Iterator<Item = VReg> {
-    let length = |dword| {
-        live.ranges
-            .of(dword)
-            .iter()
-            .map(|range| range.end - range.start)
-            .sum::<u32>()
-    };
-    let values = live
-        .values
-        .iter()
-        .enumerate()
-        .filter(move |(_, value)| value.file == file);
+    let length =
+        |dword| live.ranges.of(dword).iter().map(|range| range.end - range.start).sum::<u32>();
+    let values = live.values.iter().enumerate().filter(move |(_, value)| value.file == file);
     values.filter_map(move |(index, value)| {
         let lengths = value.columns().map(length);
         (lengths.clone().max()? / 8 > lengths.min()?).then(|| VReg::new(index))

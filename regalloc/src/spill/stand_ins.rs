@@ -51,10 +51,7 @@ pub(super) struct StandIns {
 
 impl StandIns {
     pub fn of(&self, reg: usize) -> &[StandIn] {
-        let first = |reg: usize| {
-            self.sorted
-                .partition_point(|kept| kept.spilled.index() < reg)
-        };
+        let first = |reg: usize| self.sorted.partition_point(|kept| kept.spilled.index() < reg);
         &self.sorted[first(reg)..first(reg + 1)]
     }
 
@@ -76,14 +73,9 @@ impl StandIns {
         target: Target,
     ) {
         self.planned.clear();
-        let dwords = live
-            .values
-            .last()
-            .map_or(0, |value| value.columns().end as usize);
-        for (list, len) in [
-            (&mut self.by_operand, func.operands.len()),
-            (&mut self.latest, dwords),
-        ] {
+        let dwords = live.values.last().map_or(0, |value| value.columns().end as usize);
+        for (list, len) in [(&mut self.by_operand, func.operands.len()), (&mut self.latest, dwords)]
+        {
             list.clear();
             list.resize(len, NONE);
         }
@@ -97,12 +89,7 @@ impl StandIns {
                 let first = inst.operands.start as usize;
                 // Sources come first, which is the order in which they are needed.
                 for slot in needs_registers(inst).range().rev() {
-                    let Operand::Virtual {
-                        reg,
-                        offset,
-                        dwords,
-                    } = func.operands[slot]
-                    else {
+                    let Operand::Virtual { reg, offset, dwords } = func.operands[slot] else {
                         continue;
                     };
                     let value = live.value(reg);
@@ -187,11 +174,8 @@ impl StandIns {
         func.clone_from(original);
         func.insts.clear();
         self.make_registers(func, spills);
-        let mut reloads: Vec<_> = self
-            .planned
-            .iter()
-            .filter(|kept| kept.reg.is_some() && !kept.is_result)
-            .collect();
+        let mut reloads: Vec<_> =
+            self.planned.iter().filter(|kept| kept.reg.is_some() && !kept.is_result).collect();
         reloads.sort_by_key(|kept| kept.start);
         let mut reloads = reloads.into_iter().peekable();
         for (block, data) in original.blocks.iter() {
@@ -209,24 +193,16 @@ impl StandIns {
                 }
                 self.copy_inst(inst, func, spills);
             }
-            func.blocks[block].insts = Span {
-                start,
-                end: func.insts.len() as u32,
-            };
+            func.blocks[block].insts = Span { start, end: func.insts.len() as u32 };
         }
     }
 
     fn make_registers(&mut self, func: &mut Function, spills: &mut Spills) {
-        for kept in self
-            .planned
-            .iter_mut()
-            .filter(|kept| spills.files[kept.spilled.index()].is_spilled())
+        for kept in
+            self.planned.iter_mut().filter(|kept| spills.files[kept.spilled.index()].is_spilled())
         {
             let bank = func.classes[kept.spilled].bank;
-            kept.reg = Some(func.classes.push(Class {
-                bank,
-                dwords: kept.dwords,
-            }));
+            kept.reg = Some(func.classes.push(Class { bank, dwords: kept.dwords }));
         }
         let added = func.classes.values().skip(spills.files.len());
         spills.files.extend(added.map(|class| File::of(class.bank)));
@@ -238,19 +214,12 @@ impl StandIns {
         {
             let bits =
                 &spills.constants[spills.constant_at[reg.index()] as usize..][..dwords.into()];
-            return push_pack(
-                func,
-                result,
-                bits.iter().map(|&bits| Operand::Literal(bits)),
-                inst,
-            );
+            return push_pack(func, result, bits.iter().map(|&bits| Operand::Literal(bits)), inst);
         }
         func.insts.push(*inst);
         for (index, slot) in (0..).zip(needs_registers(inst).range()) {
-            let Some(kept) = self
-                .planned
-                .get(self.by_operand[slot] as usize)
-                .filter(|kept| kept.reg.is_some())
+            let Some(kept) =
+                self.planned.get(self.by_operand[slot] as usize).filter(|kept| kept.reg.is_some())
             else {
                 continue;
             };
@@ -267,11 +236,9 @@ impl StandIn {
     /// Its part that has `part` of the spilled register.
     fn replace(&self, part: Operand) -> Operand {
         match (self.reg, part) {
-            (Some(reg), Operand::Virtual { offset, dwords, .. }) => Operand::Virtual {
-                reg,
-                offset: offset - self.offset,
-                dwords,
-            },
+            (Some(reg), Operand::Virtual { offset, dwords, .. }) => {
+                Operand::Virtual { reg, offset: offset - self.offset, dwords }
+            }
             _ => part,
         }
     }
@@ -282,10 +249,7 @@ fn needs_registers(inst: &Inst) -> Span {
     let start = inst.operands.start;
     match inst.opcode {
         Opcode::Hardware(_) | Opcode::SymbolAddress(_) => inst.operands,
-        Opcode::LaneEdge { .. } => Span {
-            start,
-            end: start + 1,
-        },
+        Opcode::LaneEdge { .. } => Span { start, end: start + 1 },
         _ => Span { start, end: start },
     }
 }
@@ -303,10 +267,7 @@ fn push_pack(
         opcode: Opcode::Pack,
         form: isa::Form::default(),
         mods: isa::Mods::default(),
-        operands: Span {
-            start,
-            end: func.operands.len() as u32,
-        },
+        operands: Span { start, end: func.operands.len() as u32 },
         results: 1,
         memory: Memory::default(),
         loc: near.loc,

@@ -28,22 +28,16 @@ pub fn width(operand: Operand) -> u8 {
 
 pub fn part(operand: Operand, at: u8, dwords: u8) -> Operand {
     match operand {
-        Operand::Virtual { reg, offset, .. } => Operand::Virtual {
-            reg,
-            offset: offset + at,
-            dwords,
-        },
+        Operand::Virtual { reg, offset, .. } => {
+            Operand::Virtual { reg, offset: offset + at, dwords }
+        }
         _ => operand,
     }
 }
 
 impl Builder {
     pub fn new(target: Target, func: Function) -> Builder {
-        let mut builder = Builder {
-            target,
-            func,
-            loop_depth: 0,
-        };
+        let mut builder = Builder { target, func, loop_depth: 0 };
         builder.wave_block(&[], []);
         builder
     }
@@ -99,11 +93,7 @@ impl Builder {
 
     /// An operation on lane masks, given in its 32- and 64-bit forms.
     pub fn mask_op(&mut self, ops: [Op; 2], result: Operand, sources: &[Operand]) {
-        self.op(
-            ops[usize::from(self.target.is_wave64())],
-            &[result],
-            sources,
-        );
+        self.op(ops[usize::from(self.target.is_wave64())], &[result], sources);
     }
 
     pub fn value(&mut self, op: Op, bank: Bank, dwords: u8, sources: &[Operand]) -> Operand {
@@ -127,10 +117,7 @@ impl Builder {
 
     pub fn lane_edge(&mut self, mask: Operand, when: bool, args: &[Operand]) -> Pending {
         self.inst(
-            Opcode::LaneEdge {
-                to: LaneBlock::from_u32(0),
-                when,
-            },
+            Opcode::LaneEdge { to: LaneBlock::from_u32(0), when },
             &[],
             &[&[mask], args].concat(),
         );
@@ -156,15 +143,8 @@ impl Builder {
         params: &[Operand],
         edges: impl IntoIterator<Item = Pending>,
     ) -> u32 {
-        let (params, next) = (
-            self.func.push_operands(params),
-            self.func.insts.len() as u32,
-        );
-        let mut data = BlockData {
-            params,
-            loop_depth: self.loop_depth,
-            ..BlockData::default()
-        };
+        let (params, next) = (self.func.push_operands(params), self.func.insts.len() as u32);
+        let mut data = BlockData { params, loop_depth: self.loop_depth, ..BlockData::default() };
         (data.insts.start, data.insts.end) = (next, next);
         let number = self.func.blocks.push(data).as_u32();
         edges.into_iter().for_each(|edge| self.bind(edge, number));

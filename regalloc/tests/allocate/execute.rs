@@ -36,22 +36,10 @@ pub fn with_callee(own: Usage, callee: Usage) -> Usage {
 
 /// Launches the first function, of which each may call the next, and gives what it stores.
 pub fn execute(target: Target, functions: &mut [Code]) -> Result<Vec<u8>, Box<dyn Error>> {
-    let encoded: Vec<_> = functions
-        .iter_mut()
-        .map(|code| encode(target, code))
-        .collect::<Result<_, _>>()?;
-    let usage = encoded
-        .iter()
-        .map(|code| code.usage)
-        .reduce(with_callee)
-        .unwrap();
-    let arguments = [Argument {
-        offset: 0,
-        size: 8,
-        is_buffer: true,
-    }]
-    .into_iter()
-    .collect();
+    let encoded: Vec<_> =
+        functions.iter_mut().map(|code| encode(target, code)).collect::<Result<_, _>>()?;
+    let usage = encoded.iter().map(|code| code.usage).reduce(with_callee).unwrap();
+    let arguments = [Argument { offset: 0, size: 8, is_buffer: true }].into_iter().collect();
     let kernel = Kernel {
         arguments,
         kernarg_size: 8,
@@ -61,16 +49,9 @@ pub fn execute(target: Target, functions: &mut [Code]) -> Result<Vec<u8>, Box<dy
         ..Kernel::default()
     };
     let items = encoded.iter().zip(NAMES).map(|(code, name)| {
-        let function = emit::Function {
-            code,
-            listing: None,
-            kernel: code.descriptor.map(|_| &kernel),
-        };
-        Item {
-            name,
-            exported: false,
-            content: Content::Function(function),
-        }
+        let function =
+            emit::Function { code, listing: None, kernel: code.descriptor.map(|_| &kernel) };
+        Item { name, exported: false, content: Content::Function(function) }
     });
     let unit = Unit {
         target,

@@ -41,43 +41,20 @@ fn int(value: usize) -> Operand {
 
 fn argument_registers() -> impl Iterator<Item = Reg> {
     let vectors = ARGUMENTS.iter().scan(0, |next, &dwords| {
-        Some(Reg::vgpr(
-            std::mem::replace(next, *next + u16::from(dwords)),
-            dwords,
-        ))
+        Some(Reg::vgpr(std::mem::replace(next, *next + u16::from(dwords)), dwords))
     });
     vectors.chain([Reg::sgpr(4, 4)])
 }
 
 pub fn generate(target: Target, shape: Shape, random: &mut Random) -> Function {
-    let Shape {
-        is_kernel,
-        frame_bytes,
-        ..
-    } = shape;
-    let live_ins = if is_kernel {
-        vec![Reg::vgpr(0, 1)]
-    } else {
-        argument_registers().collect()
-    };
-    let func = Function {
-        is_kernel,
-        frame_bytes,
-        max_workgroup_size: 64,
-        ..Function::default()
-    };
+    let Shape { is_kernel, frame_bytes, .. } = shape;
+    let live_ins = if is_kernel { vec![Reg::vgpr(0, 1)] } else { argument_registers().collect() };
+    let func = Function { is_kernel, frame_bytes, max_workgroup_size: 64, ..Function::default() };
     let mut out = Builder::new(target, func);
     let bank = |reg: &Reg| {
-        if reg.is_vgpr() {
-            Bank::Vector
-        } else {
-            Bank::Scalar
-        }
+        if reg.is_vgpr() { Bank::Vector } else { Bank::Scalar }
     };
-    let mut inputs: Vec<_> = live_ins
-        .iter()
-        .map(|reg| out.reg(bank(reg), reg.dwords))
-        .collect();
+    let mut inputs: Vec<_> = live_ins.iter().map(|reg| out.reg(bank(reg), reg.dwords)).collect();
     out.func.live_ins = live_ins.into_iter().map(LiveIn::Fixed).collect();
     if is_kernel {
         inputs.push(out.reg(Bank::Scalar, 2));
@@ -85,20 +62,12 @@ pub fn generate(target: Target, shape: Shape, random: &mut Random) -> Function {
     }
     out.inst(Opcode::Entry, &inputs, &[]);
     out.lane_block(&[], []);
-    let (mut scalars, vectors): (Vec<_>, Vec<_>) = inputs
-        .iter()
-        .partition(|&&input| out.bank(input).is_scalar());
+    let (mut scalars, vectors): (Vec<_>, Vec<_>) =
+        inputs.iter().partition(|&&input| out.bank(input).is_scalar());
     if is_kernel {
         scalars = vec![out.pack(Bank::Scalar, &[Operand::Literal(0x9e37_79b9)])];
     }
-    let mut generator = Generator {
-        out,
-        random,
-        shape,
-        scalars,
-        vectors,
-        depth: 0,
-    };
+    let mut generator = Generator { out, random, shape, scalars, vectors, depth: 0 };
     generator.fill();
     generator.statements(shape.statements);
     generator.finish(&inputs);
@@ -127,12 +96,8 @@ impl Generator<'_> {
         for value in [self.scalars.clone(), self.vectors.clone()].concat() {
             for dword in 0..width(value) {
                 let dword = self.readable(part(value, dword, 1));
-                hash = self
-                    .out
-                    .value(Op::v_alignbit_b32, Bank::Vector, 1, &[hash, hash, int(27)]);
-                hash = self
-                    .out
-                    .value(Op::v_xor_b32, Bank::Vector, 1, &[dword, hash]);
+                hash = self.out.value(Op::v_alignbit_b32, Bank::Vector, 1, &[hash, hash, int(27)]);
+                hash = self.out.value(Op::v_xor_b32, Bank::Vector, 1, &[dword, hash]);
             }
         }
         if !self.shape.is_kernel {
@@ -156,20 +121,13 @@ impl Generator<'_> {
         } else {
             0x0002_7000
         };
-        let resource = out.pack(
-            Bank::Scalar,
-            &[pointer, Operand::Literal(256), Operand::Literal(format)],
-        );
+        let resource =
+            out.pack(Bank::Scalar, &[pointer, Operand::Literal(256), Operand::Literal(format)]);
         let offset = out.value(Op::v_lshlrev_b32, Bank::Vector, 1, &[int(2), id]);
         let store = out.op(
             Op::buffer_store_b32,
             &[],
-            &[
-                data,
-                offset,
-                resource,
-                out.target.zero_buffer_offset().into(),
-            ],
+            &[data, offset, resource, out.target.zero_buffer_offset().into()],
         );
         store.mods.addressing = wavelift_isa::Addressing::OFFEN;
     }
@@ -185,11 +143,7 @@ impl Generator<'_> {
 
     /// An aligned part of some variable, or else a tuple packed from parts.
     fn existing(&mut self, bank: Bank, dwords: u8) -> Operand {
-        let value = self.random.pick(if bank.is_scalar() {
-            &self.scalars
-        } else {
-            &self.vectors
-        });
+        let value = self.random.pick(if bank.is_scalar() { &self.scalars } else { &self.vectors });
         let Some(spare) = width(value).checked_sub(dwords) else {
             let parts: Vec<_> = (0..dwords).map(|_| self.existing(bank, 1)).collect();
             return self.out.pack(bank, &parts);
@@ -244,8 +198,7 @@ impl Generator<'_> {
                     let from = if bank.is_scalar() {
                         bank
                     } else {
-                        self.random
-                            .pick(&[Bank::Scalar, Bank::Vector, Bank::Vector])
+                        self.random.pick(&[Bank::Scalar, Bank::Vector, Bank::Vector])
                     };
                     let dwords = 1 + self.random.below(left.min(4));
                     parts.push(match self.random.below(6) {
@@ -271,9 +224,8 @@ impl Generator<'_> {
                 let source = self.readable(part(self.vectors[index], 0, 1));
                 if width(self.vectors[index]) == 1 {
                     let negated = self.out.value(Op::v_not_b32, Bank::Vector, 1, &[source]);
-                    self.vectors[index] = self
-                        .out
-                        .pack(self.out.bank(self.vectors[index]), &[negated]);
+                    self.vectors[index] =
+                        self.out.pack(self.out.bank(self.vectors[index]), &[negated]);
                 }
                 self.out.value(Op::s_cselect_b32, Bank::Scalar, 1, &[a, b])
             }
@@ -292,11 +244,7 @@ impl Generator<'_> {
     }
 
     fn vector_arithmetic(&mut self) -> Operand {
-        let (a, b, result) = (
-            self.vector(1),
-            self.vector(1),
-            self.out.reg(Bank::Vector, 1),
-        );
+        let (a, b, result) = (self.vector(1), self.vector(1), self.out.reg(Bank::Vector, 1));
         match self.random.below(12) {
             0 | 1 => {
                 let mask = self.condition();
@@ -306,11 +254,7 @@ impl Generator<'_> {
                 let sources = [a, b, self.vector(1)]
                     .map(|bits| self.out.value(Op::v_cvt_f32_u32, Bank::Vector, 1, &[bits]));
                 let tied = self.out.target.supports(Op::v_fmac_f32) && self.random.below(2) == 0;
-                self.out.op(
-                    if tied { Op::v_fmac_f32 } else { Op::v_fma_f32 },
-                    &[result],
-                    &sources,
-                );
+                self.out.op(if tied { Op::v_fmac_f32 } else { Op::v_fma_f32 }, &[result], &sources);
             }
             3 => {
                 // Only some lanes are active for a while, within one block of the lanes' graph.
@@ -323,8 +267,7 @@ impl Generator<'_> {
             }
             4..=6 => {
                 let (scalar, carry) = (self.scalar(1), self.out.mask());
-                self.out
-                    .op(Op::v_add_co_u32, &[result, carry], &[scalar, b]);
+                self.out.op(Op::v_add_co_u32, &[result, carry], &[scalar, b]);
             }
             7 | 8 => _ = self.out.op(Op::v_alignbit_b32, &[result], &[a, b, int(13)]),
             _ => {
@@ -360,11 +303,7 @@ impl Generator<'_> {
     }
 
     fn variables(&mut self, scalar: bool) -> &mut Vec<Operand> {
-        if scalar {
-            &mut self.scalars
-        } else {
-            &mut self.vectors
-        }
+        if scalar { &mut self.scalars } else { &mut self.vectors }
     }
 
     fn assign(&mut self, scalar: bool) {
@@ -397,66 +336,45 @@ impl Generator<'_> {
             args: argument_registers().collect(),
             results: (0..RESULTS).map(|index| Reg::vgpr(index, 1)).collect(),
         };
-        let results: Vec<_> = (0..RESULTS)
-            .map(|_| self.out.reg(Bank::Vector, 1))
-            .collect();
-        self.out.inst(
-            Opcode::Call(self.out.func.calls.len() as u32),
-            &results,
-            &sources,
-        );
+        let results: Vec<_> = (0..RESULTS).map(|_| self.out.reg(Bank::Vector, 1)).collect();
+        self.out.inst(Opcode::Call(self.out.func.calls.len() as u32), &results, &sources);
         self.out.func.calls.push(site);
         let index = self.random.below(self.vectors.len());
         let old = self.vectors[index];
-        let parts: Vec<_> = (1..=usize::from(width(old)))
-            .map(|dword| results[dword % results.len()])
-            .collect();
+        let parts: Vec<_> =
+            (1..=usize::from(width(old))).map(|dword| results[dword % results.len()]).collect();
         self.vectors[index] = self.out.pack(self.out.bank(old), &parts);
     }
 
     /// New registers for the variables, to be a block's parameters.
     fn parameters(&mut self, scalar: bool) -> Vec<Operand> {
-        let params: Vec<_> = self
-            .variables(scalar)
-            .clone()
-            .into_iter()
-            .map(|old| self.out.like(old))
-            .collect();
+        let params: Vec<_> =
+            self.variables(scalar).clone().into_iter().map(|old| self.out.like(old)).collect();
         self.variables(scalar).clone_from(&params);
         params
     }
 
     fn uniform_branch(&mut self, size: usize) {
-        let (before, sources) = (
-            (self.scalars.clone(), self.vectors.clone()),
-            [self.scalar(1), self.scalar(1)],
-        );
+        let (before, sources) =
+            ((self.scalars.clone(), self.vectors.clone()), [self.scalar(1), self.scalar(1)]);
         // The branch taken goes straight to the join, with the variables in another order.
         self.exchange(true);
         self.exchange(true);
         self.exchange(false);
         let mask = self.out.mask();
         self.out.op(Op::s_cmp_lt_u32, &[], &sources);
-        self.out.mask_op(
-            [Op::s_cselect_b32, Op::s_cselect_b64],
-            mask,
-            &[self.out.exec(), int(0)],
-        );
+        self.out.mask_op([Op::s_cselect_b32, Op::s_cselect_b64], mask, &[self.out.exec(), int(0)]);
         let skipping_lanes = self.out.lane_edge(mask, true, &self.vectors.clone());
         self.out.op(Op::s_cmp_lt_u32, &[], &sources);
         self.out.op(Op::s_cbranch_scc1, &[], &[]);
-        let (skip, enter) = (
-            self.out.wave_edge(&self.scalars.clone()),
-            self.out.wave_edge(&[]),
-        );
+        let (skip, enter) = (self.out.wave_edge(&self.scalars.clone()), self.out.wave_edge(&[]));
         (self.scalars, self.vectors) = before;
         self.out.wave_block(&[], [enter]);
         let entering_lanes = self.out.lane_edge(Operand::None, true, &[]);
         self.out.lane_block(&[], [entering_lanes]);
         self.statements(size);
         let (lanes, wave) = (
-            self.out
-                .lane_edge(Operand::None, true, &self.vectors.clone()),
+            self.out.lane_edge(Operand::None, true, &self.vectors.clone()),
             self.out.wave_edge(&self.scalars.clone()),
         );
         let (scalars, vectors) = (self.parameters(true), self.parameters(false));
@@ -472,22 +390,15 @@ impl Generator<'_> {
         for entry in entries {
             // Scalars go through both arms, as the wave does.
             self.out.op(Op::s_cbranch_execz, &[], &[]);
-            let (skip, enter) = (
-                self.out.wave_edge(&self.scalars.clone()),
-                self.out.wave_edge(&[]),
-            );
+            let (skip, enter) =
+                (self.out.wave_edge(&self.scalars.clone()), self.out.wave_edge(&[]));
             self.out.wave_block(&[], [enter]);
             self.out.lane_block(&[], [entry]);
             self.vectors.clone_from(&before);
             self.statements(size / 2);
-            exits.push(
-                self.out
-                    .lane_edge(Operand::None, true, &self.vectors.clone()),
-            );
-            let (leave, scalars) = (
-                self.out.wave_edge(&self.scalars.clone()),
-                self.parameters(true),
-            );
+            exits.push(self.out.lane_edge(Operand::None, true, &self.vectors.clone()));
+            let (leave, scalars) =
+                (self.out.wave_edge(&self.scalars.clone()), self.parameters(true));
             self.out.wave_block(&scalars, [skip, leave]);
             match exits.len() {
                 1 => self.out.mask_op(AND_NOT, exec, &[saved, mask]),
@@ -500,39 +411,20 @@ impl Generator<'_> {
 
     /// A loop of at most three turns, which lanes may leave early if it is divergent.
     fn repeat(&mut self, size: usize, divergent: bool) {
-        let (saved, exec) = (
-            self.out.pack(Bank::Mask, &[self.out.exec()]),
-            self.out.exec(),
-        );
-        let lanes = self
-            .out
-            .lane_edge(Operand::None, true, &self.vectors.clone());
-        let wave = self
-            .out
-            .wave_edge(&[&self.scalars[..], &[Operand::Literal(0)]].concat());
-        let (turn, scalars, vectors) = (
-            self.out.reg(Bank::Scalar, 1),
-            self.parameters(true),
-            self.parameters(false),
-        );
+        let (saved, exec) = (self.out.pack(Bank::Mask, &[self.out.exec()]), self.out.exec());
+        let lanes = self.out.lane_edge(Operand::None, true, &self.vectors.clone());
+        let wave = self.out.wave_edge(&[&self.scalars[..], &[Operand::Literal(0)]].concat());
+        let (turn, scalars, vectors) =
+            (self.out.reg(Bank::Scalar, 1), self.parameters(true), self.parameters(false));
         self.out.loop_depth += 1;
-        let header = self
-            .out
-            .wave_block(&[&scalars[..], &[turn]].concat(), [wave]);
+        let header = self.out.wave_block(&[&scalars[..], &[turn]].concat(), [wave]);
         let lane_header = self.out.lane_block(&vectors, [lanes]);
         self.statements(size);
         let staying = if divergent { self.condition() } else { exec };
-        let (next, again) = (
-            self.out
-                .value(Op::s_add_i32, Bank::Scalar, 1, &[turn, int(1)]),
-            self.out.mask(),
-        );
+        let (next, again) =
+            (self.out.value(Op::s_add_i32, Bank::Scalar, 1, &[turn, int(1)]), self.out.mask());
         self.out.op(Op::s_cmp_lt_u32, &[], &[next, int(3)]);
-        self.out.mask_op(
-            [Op::s_cselect_b32, Op::s_cselect_b64],
-            again,
-            &[staying, int(0)],
-        );
+        self.out.mask_op([Op::s_cselect_b32, Op::s_cselect_b64], again, &[staying, int(0)]);
         let back = self.out.lane_edge(again, true, &self.vectors.clone());
         self.out.bind(back, lane_header);
         // Some values are still wanted as they were at the start of the last turn.
@@ -541,10 +433,8 @@ impl Generator<'_> {
         let leaving = self.out.lane_edge(again, false, &self.vectors.clone());
         self.out.mask_op(MOVE, exec, &[again]);
         self.out.op(Op::s_cbranch_execnz, &[], &[]);
-        let (back, leave) = (
-            self.out.wave_edge(&[&self.scalars[..], &[next]].concat()),
-            self.out.wave_edge(&[]),
-        );
+        let (back, leave) =
+            (self.out.wave_edge(&[&self.scalars[..], &[next]].concat()), self.out.wave_edge(&[]));
         self.out.bind(back, header);
         self.out.loop_depth -= 1;
         self.out.wave_block(&[], [leave]);

@@ -56,9 +56,7 @@ fn run(
     let mut functions = vec![Code::default(); module.len()];
     for (func, code) in module.iter().zip(&mut functions).rev() {
         context.allocate(&target, &mut func.clone(), &options, code)?;
-        options.callees = options
-            .callees
-            .map(|callees| with_callee(code.usage, callees));
+        options.callees = options.callees.map(|callees| with_callee(code.usage, callees));
     }
     execute(target, &mut functions)
 }
@@ -74,10 +72,7 @@ fn results_do_not_depend_on_the_number_of_registers() {
         let (name, lanes) = TARGETS[seed % TARGETS.len()];
         let target = Target::parse(name).unwrap().with_wave_size(lanes).unwrap();
         let module = module(target, random);
-        let roomy = Options {
-            check: true,
-            ..Options::default()
-        };
+        let roomy = Options { check: true, ..Options::default() };
         let mut limit = || random.pick(&[None, Some(0), Some(8), Some(14), Some(24), Some(48)]);
         let tight = Options {
             max_sgprs: limit(),
@@ -93,8 +88,5 @@ fn results_do_not_depend_on_the_number_of_registers() {
         varied += usize::from(expected.iter().any(|&byte| byte != expected[0]));
         assert_eq!(expected, actual, "seed {seed}, {name}, {tight:?}");
     }
-    assert!(
-        2 * varied > seeds.len(),
-        "most kernels store nothing of interest"
-    );
+    assert!(2 * varied > seeds.len(), "most kernels store nothing of interest");
 }

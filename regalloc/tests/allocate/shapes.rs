@@ -11,12 +11,8 @@ const ONE: Operand = Operand::Inline(129);
 /// Starts a kernel, and gives its work-item id and a pointer.
 fn kernel(processor: &str) -> (Builder, Operand, Operand) {
     let live_ins = vec![LiveIn::Fixed(Reg::vgpr(0, 1)), LiveIn::KernargPtr];
-    let func = Function {
-        is_kernel: true,
-        max_workgroup_size: 64,
-        live_ins,
-        ..Function::default()
-    };
+    let func =
+        Function { is_kernel: true, max_workgroup_size: 64, live_ins, ..Function::default() };
     let mut out = Builder::new(Target::parse(processor).unwrap(), func);
     let inputs = [out.reg(Bank::Vector, 1), out.reg(Bank::Scalar, 2)];
     out.inst(Opcode::Entry, &inputs, &[]);
@@ -30,15 +26,10 @@ fn try_finish(mut out: Builder, options: Options) -> Result<Code, Error> {
     Context::default().allocate(
         &out.target,
         &mut out.func,
-        &Options {
-            check: true,
-            ..options
-        },
+        &Options { check: true, ..options },
         &mut code,
     )?;
-    code.insts
-        .iter()
-        .for_each(|placed| placed.inst.check(out.target).unwrap());
+    code.insts.iter().for_each(|placed| placed.inst.check(out.target).unwrap());
     Ok(code)
 }
 
@@ -47,10 +38,7 @@ fn finish(out: Builder) -> Code {
 }
 
 fn count(code: &Code, op: Op) -> usize {
-    code.insts
-        .iter()
-        .filter(|placed| placed.inst.op == op)
-        .count()
+    code.insts.iter().filter(|placed| placed.inst.op == op).count()
 }
 
 /// A uniform loop that carries one vector, and gives its last value.
@@ -59,25 +47,16 @@ fn repeat(
     initial: Operand,
     body: impl FnOnce(&mut Builder, Operand) -> Operand,
 ) -> Operand {
-    let (lanes, wave, carried) = (
-        out.lane_edge(Operand::None, true, &[initial]),
-        out.wave_edge(&[]),
-        out.like(initial),
-    );
+    let (lanes, wave, carried) =
+        (out.lane_edge(Operand::None, true, &[initial]), out.wave_edge(&[]), out.like(initial));
     out.loop_depth = 1;
-    let headers = (
-        out.wave_block(&[], [wave]),
-        out.lane_block(&[carried], [lanes]),
-    );
+    let headers = (out.wave_block(&[], [wave]), out.lane_block(&[carried], [lanes]));
     let next = body(out, carried);
     out.op(Op::s_cmp_eq_u32, &[], &[ONE, ONE]);
     out.op(Op::s_cbranch_scc0, &[], &[]);
     let (again, leave) = (out.wave_edge(&[]), out.wave_edge(&[]));
     out.wave_block(&[], [again]);
-    let (lanes, wave) = (
-        out.lane_edge(Operand::None, true, &[next]),
-        out.wave_edge(&[]),
-    );
+    let (lanes, wave) = (out.lane_edge(Operand::None, true, &[next]), out.wave_edge(&[]));
     out.bind(wave, headers.0);
     out.bind(lanes, headers.1);
     out.loop_depth = 0;
@@ -93,20 +72,10 @@ fn a_pointer_steps_in_place_with_its_carry_in_vcc() {
     let high = out.value(Op::v_not_b32, Bank::Vector, 1, &[id]);
     let start = out.pack(Bank::Vector, &[id, high]);
     repeat(&mut out, start, |out, pointer| {
-        out.op(
-            Op::global_store_b32,
-            &[],
-            &[pointer, part(pointer, 0, 1), Operand::None],
-        );
-        let (halves, carries) = (
-            [(); 2].map(|_| out.reg(Bank::Vector, 1)),
-            [out.mask(), out.mask()],
-        );
-        out.op(
-            Op::v_add_co_u32,
-            &[halves[0], carries[0]],
-            &[ONE, part(pointer, 0, 1)],
-        );
+        out.op(Op::global_store_b32, &[], &[pointer, part(pointer, 0, 1), Operand::None]);
+        let (halves, carries) =
+            ([(); 2].map(|_| out.reg(Bank::Vector, 1)), [out.mask(), out.mask()]);
+        out.op(Op::v_add_co_u32, &[halves[0], carries[0]], &[ONE, part(pointer, 0, 1)]);
         out.op(
             Op::v_add_co_ci_u32,
             &[halves[1], carries[1]],
@@ -115,11 +84,8 @@ fn a_pointer_steps_in_place_with_its_carry_in_vcc() {
         out.pack(Bank::Vector, &halves)
     });
     let target = out.target;
-    let text: Vec<_> = finish(out)
-        .insts
-        .iter()
-        .map(|placed| placed.inst.display(target).to_string())
-        .collect();
+    let text: Vec<_> =
+        finish(out).insts.iter().map(|placed| placed.inst.display(target).to_string()).collect();
     let expected = [
         "v_not_b32_e32 v1, v0",
         "global_store_dword v[0:1], v0, off",
@@ -136,13 +102,7 @@ fn a_pointer_steps_in_place_with_its_carry_in_vcc() {
 fn matrix_accumulators_stay_in_place() {
     for (processor, op, bank, inputs, dwords) in [
         ("gfx1100", Op::v_wmma_f32_16x16x16_f16, Bank::Vector, 8, 8),
-        (
-            "gfx908",
-            Op::v_mfma_f32_32x32x8_f16,
-            Bank::Accumulator,
-            2,
-            16,
-        ),
+        ("gfx908", Op::v_mfma_f32_32x32x8_f16, Bank::Accumulator, 2, 16),
         ("gfx942", Op::v_mfma_f32_32x32x8_f16, Bank::Vector, 2, 16),
     ] {
         let (mut out, id, _) = kernel(processor);
@@ -167,24 +127,12 @@ fn matrix_accumulators_stay_in_place() {
 fn a_multiply_add_accumulates_into_its_addend() {
     let (mut out, id, base) = kernel("gfx1030");
     let start = out.value(Op::v_not_b32, Bank::Vector, 1, &[id]);
-    let sum = out.value(
-        Op::v_fma_f32,
-        Bank::Vector,
-        1,
-        &[id, part(base, 0, 1), start],
-    );
-    let scaled = out.value(
-        Op::v_fma_f32,
-        Bank::Vector,
-        1,
-        &[sum, id, Operand::Literal(0x4049_0fdb)],
-    );
+    let sum = out.value(Op::v_fma_f32, Bank::Vector, 1, &[id, part(base, 0, 1), start]);
+    let scaled =
+        out.value(Op::v_fma_f32, Bank::Vector, 1, &[sum, id, Operand::Literal(0x4049_0fdb)]);
     out.op(Op::global_store_b32, &[], &[id, scaled, base]);
     let code = finish(out);
-    assert_eq!(
-        (count(&code, Op::v_fmac_f32), count(&code, Op::v_fmaak_f32)),
-        (1, 1)
-    );
+    assert_eq!((count(&code, Op::v_fmac_f32), count(&code, Op::v_fmaak_f32)), (1, 1));
 }
 
 /// Loads `count` quads, of which only one dword each lives on to the end.
@@ -221,10 +169,7 @@ fn vectors_spill_to_agprs_before_scratch() {
         let (mut out, id, base) = kernel(processor);
         sparse_quads(&mut out, id, base, 290);
         let usage = finish(out).usage;
-        assert!(
-            usage.agprs > 0 && usage.frame_bytes == 0,
-            "{processor}: {usage:?}"
-        );
+        assert!(usage.agprs > 0 && usage.frame_bytes == 0, "{processor}: {usage:?}");
     }
 }
 
@@ -232,16 +177,9 @@ fn vectors_spill_to_agprs_before_scratch() {
 fn ranges_that_block_aligned_tuples_are_split_without_memory() {
     let (mut out, id, base) = kernel("gfx942");
     sparse_quads(&mut out, id, base, 50);
-    let options = Options {
-        max_vgprs: Some(64),
-        max_agprs: Some(0),
-        ..Options::default()
-    };
+    let options = Options { max_vgprs: Some(64), max_agprs: Some(0), ..Options::default() };
     let usage = try_finish(out, options).unwrap().usage;
-    assert!(
-        usage.vgprs <= 64 && usage.agprs == 0 && usage.frame_bytes == 0,
-        "{usage:?}"
-    );
+    assert!(usage.vgprs <= 64 && usage.agprs == 0 && usage.frame_bytes == 0, "{usage:?}");
 }
 
 #[test]
@@ -253,28 +191,16 @@ fn constants_are_made_again_and_not_stored() {
     for constant in constants {
         out.op(Op::global_store_b32, &[], &[id, constant, base]);
     }
-    let code = try_finish(
-        out,
-        Options {
-            max_vgprs: Some(16),
-            ..Options::default()
-        },
-    )
-    .unwrap();
+    let code = try_finish(out, Options { max_vgprs: Some(16), ..Options::default() }).unwrap();
     assert!(code.usage.vgprs <= 16);
-    assert_eq!(
-        (code.usage.frame_bytes, count(&code, Op::v_mov_b32)),
-        (0, 40)
-    );
+    assert_eq!((code.usage.frame_bytes, count(&code, Op::v_mov_b32)), (0, 40));
 }
 
 #[test]
 fn a_buffer_compare_and_swap_has_room_for_all_its_data() {
     let (mut out, id, base) = kernel("gfx900");
-    let (resource, data) = (
-        out.pack(Bank::Scalar, &[base, base]),
-        out.pack(Bank::Vector, &[id, ONE]),
-    );
+    let (resource, data) =
+        (out.pack(Bank::Scalar, &[base, base]), out.pack(Bank::Vector, &[id, ONE]));
     let old = out.reg(Bank::Vector, 1);
     let sources = [data, Operand::None, resource, ONE];
     out.op(Op::buffer_atomic_cmpswap_b32, &[old], &sources);
@@ -289,9 +215,6 @@ fn a_frame_beyond_the_scratch_limit_is_refused() {
     let limit = out.target.max_scratch_bytes();
     assert_eq!(
         try_finish(out, Options::default()).unwrap_err(),
-        Error::FrameTooLarge {
-            bytes: 1 << 32,
-            limit
-        }
+        Error::FrameTooLarge { bytes: 1 << 32, limit }
     );
 }

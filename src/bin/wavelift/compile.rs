@@ -103,10 +103,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
         .map(|&target| arguments.mode.apply(target))
         .collect::<Result<Vec<_>, _>>()?;
     let is_text = matches!(arguments.emit, Emit::Asm | Emit::Listing);
-    let to_stdout = arguments
-        .output
-        .as_deref()
-        .is_some_and(files::is_standard_stream);
+    let to_stdout = arguments.output.as_deref().is_some_and(files::is_standard_stream);
     if targets.len() > 1 && (is_text || arguments.emit == Emit::Obj) {
         return Err(Failure::Usage(
             "only code objects are bundled; give one --mcpu for this --emit".to_owned(),

@@ -16,11 +16,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
 
 /// What messages call an input.
 pub fn name(path: &Path) -> String {
-    if is_standard_stream(path) {
-        "<stdin>".to_owned()
-    } else {
-        path.display().to_string()
-    }
+    if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
 /// A failure that is about one file.

@@ -22,29 +22,18 @@ impl File {
         let bytes = files::read(&self.input)?;
         let objects =
             wavelift::unbundle(&bytes).map_err(|error| files::about(&self.input, error))?;
-        objects
-            .into_iter()
-            .map(|bytes| files::parse_code_object(&self.input, bytes))
-            .collect()
+        objects.into_iter().map(|bytes| files::parse_code_object(&self.input, bytes)).collect()
     }
 }
 
 pub fn check(file: &File) -> Result<(), Failure> {
-    let findings: Vec<_> = file
-        .objects()?
-        .iter()
-        .flat_map(emulator::check::check)
-        .collect();
+    let findings: Vec<_> = file.objects()?.iter().flat_map(emulator::check::check).collect();
     let mut out = io::stdout().lock();
     // The status matters even if nobody reads the findings.
     let _ = findings
         .iter()
         .try_for_each(|finding| writeln!(out, "{}: {finding}", files::name(&file.input)));
-    if findings.iter().any(|finding| finding.is_error()) {
-        Err(Failure::Reported)
-    } else {
-        Ok(())
-    }
+    if findings.iter().any(|finding| finding.is_error()) { Err(Failure::Reported) } else { Ok(()) }
 }
 
 pub fn disassemble(file: &File) -> Result<(), Failure> {
@@ -53,10 +42,7 @@ pub fn disassemble(file: &File) -> Result<(), Failure> {
     for object in file.objects()? {
         writeln!(out, "; {} wave{}", object.target, object.target.wave_size())?;
         for function in &object.functions {
-            let kernel = object
-                .kernels
-                .iter()
-                .find(|kernel| kernel.entry == function.address);
+            let kernel = object.kernels.iter().find(|kernel| kernel.entry == function.address);
             let target = kernel.map_or(object.target, |kernel| kernel.target);
             let code = object.code(function);
             writeln!(out, "\n{}:", function.name.escape_debug())?;
@@ -68,11 +54,7 @@ pub fn disassemble(file: &File) -> Result<(), Failure> {
                         (format!("; {error}"), 4)
                     }
                 };
-                write!(
-                    out,
-                    "\t{text:<58} // {:012X}:",
-                    function.address + offset as u64
-                )?;
+                write!(out, "\t{text:<58} // {:012X}:", function.address + offset as u64)?;
                 for word in code[offset..].as_chunks().0.iter().take(size / 4) {
                     write!(out, " {:08X}", u32::from_le_bytes(*word))?;
                 }
@@ -83,10 +65,9 @@ pub fn disassemble(file: &File) -> Result<(), Failure> {
     out.flush()?;
     match undecodable {
         0 => Ok(()),
-        count => Err(files::about(
-            &file.input,
-            format_args!("{count} dwords are not instructions"),
-        )),
+        count => {
+            Err(files::about(&file.input, format_args!("{count} dwords are not instructions")))
+        }
     }
 }
 
@@ -113,15 +94,9 @@ const NOTABLE: [(Feature, &str); 10] = [
 
 pub fn targets(arguments: &Targets) -> Result<(), Failure> {
     let mut out = BufWriter::new(io::stdout().lock());
-    let all = Processor::ALL
-        .iter()
-        .map(|&processor| Target::new(processor));
+    let all = Processor::ALL.iter().map(|&processor| Target::new(processor));
     let waves = |target: Target| {
-        if target.has(Feature::Wave32) {
-            &[32, 64][..]
-        } else {
-            &[64]
-        }
+        if target.has(Feature::Wave32) { &[32, 64][..] } else { &[64] }
     };
     if arguments.json {
         let describe = |target: Target| {
@@ -133,11 +108,7 @@ pub fn targets(arguments: &Targets) -> Result<(), Failure> {
                 "features": features.map(|feature| format!("{feature:?}")).collect::<Vec<_>>(),
             })
         };
-        writeln!(
-            out,
-            "{:#}",
-            all.map(describe).collect::<serde_json::Value>()
-        )?;
+        writeln!(out, "{:#}", all.map(describe).collect::<serde_json::Value>())?;
     } else {
         writeln!(out, "{:<17}{:<7}{:<9}features", "processor", "wave", "LDS")?;
         for target in all {

@@ -75,9 +75,7 @@ impl log::Log for Logger {
 }
 
 fn main() -> ExitCode {
-    if let Some(level) = std::env::var("WAVELIFT_LOG")
-        .ok()
-        .and_then(|level| level.parse().ok())
+    if let Some(level) = std::env::var("WAVELIFT_LOG").ok().and_then(|level| level.parse().ok())
         && log::set_logger(&Logger).is_ok()
     {
         log::set_max_level(level);

@@ -26,12 +26,8 @@ pub struct Mode {
 
 impl Mode {
     pub fn apply(&self, target: Target) -> Result<Target, Failure> {
-        let sized = self
-            .wave
-            .map_or(Ok(target), |lanes| target.with_wave_size(lanes));
-        Ok(sized
-            .map_err(|error| Failure::Usage(error.to_string()))?
-            .with_wgp_mode(!self.cu_mode))
+        let sized = self.wave.map_or(Ok(target), |lanes| target.with_wave_size(lanes));
+        Ok(sized.map_err(|error| Failure::Usage(error.to_string()))?.with_wgp_mode(!self.cu_mode))
     }
 }
 
@@ -89,7 +85,5 @@ impl Codegen {
 
 /// The number of threads to use, given a `--jobs` option.
 pub fn jobs(requested: Option<std::num::NonZeroUsize>) -> usize {
-    requested
-        .or_else(|| std::thread::available_parallelism().ok())
-        .map_or(1, usize::from)
+    requested.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from)
 }

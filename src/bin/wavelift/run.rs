@@ -70,9 +70,7 @@ impl Arguments {
         let choice = self.device.map_or_else(Choice::from_environment, Ok)?;
         let device = match (given.into_iter().find(|&(_, given)| given), choice) {
             (Some((option, _)), Choice::Hip(_)) => {
-                return Err(Failure::Usage(format!(
-                    "{option} needs the emulator, and not a GPU"
-                )));
+                return Err(Failure::Usage(format!("{option} needs the emulator, and not a GPU")));
             }
             (Some(_), _) => None,
             (None, _) => Some(choice.open()?).filter(|device| !device.is_emulator()),
@@ -97,54 +95,32 @@ struct Print {
 
 impl Print {
     fn parse(text: &str) -> Result<Self, String> {
-        let counted = text
-            .rsplit_once(':')
-            .and_then(|(rest, count)| Some((rest, count.parse().ok()?)));
+        let counted =
+            text.rsplit_once(':').and_then(|(rest, count)| Some((rest, count.parse().ok()?)));
         let (rest, count) = counted.unwrap_or((text, usize::MAX));
-        let (buffer, ty) = rest
-            .rsplit_once(':')
-            .ok_or("expected a buffer and a type, as in y.bin:f32")?;
-        Ok(Self {
-            buffer: buffer.to_owned(),
-            ty: ty.parse()?,
-            count,
-        })
+        let (buffer, ty) =
+            rest.rsplit_once(':').ok_or("expected a buffer and a type, as in y.bin:f32")?;
+        Ok(Self { buffer: buffer.to_owned(), ty: ty.parse()?, count })
     }
 
     fn index(&self, replay: &Replay) -> Result<usize, Failure> {
-        let found = replay
-            .buffers
-            .iter()
-            .position(|buffer| buffer.name == self.buffer);
+        let found = replay.buffers.iter().position(|buffer| buffer.name == self.buffer);
         found.ok_or_else(|| {
-            Failure::Usage(format!(
-                "the launch file has no buffer `{}` to print",
-                self.buffer
-            ))
+            Failure::Usage(format!("the launch file has no buffer `{}` to print", self.buffer))
         })
     }
 }
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     let (gpu, may_emulate) = arguments.gpu()?;
-    let Code {
-        bytes,
-        object,
-        source,
-    } = load(arguments, gpu.as_ref())?;
+    let Code { bytes, object, source } = load(arguments, gpu.as_ref())?;
     let program = gpu
         .filter(|gpu| !may_emulate || gpu.runs(object.target))
-        .map(|gpu| {
-            gpu.load(&bytes)
-                .map_err(|error| files::about(&arguments.input, error))
-        })
+        .map(|gpu| gpu.load(&bytes).map_err(|error| files::about(&arguments.input, error)))
         .transpose()?;
     let replay = LaunchFile::read(&arguments.launch)?.replay;
-    let printed = arguments
-        .print
-        .iter()
-        .map(|print| print.index(&replay))
-        .collect::<Result<Vec<_>, _>>()?;
+    let printed =
+        arguments.print.iter().map(|print| print.index(&replay)).collect::<Result<Vec<_>, _>>()?;
     let outputs = arguments
         .out
         .as_deref()
@@ -154,10 +130,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
         eprintln!("note: running on {}", program.device());
         replay.run_on(program)
     } else {
-        eprintln!(
-            "note: running on the {} emulator, not on a GPU",
-            object.target
-        );
+        eprintln!("note: running on the {} emulator, not on a GPU", object.target);
         emulate(arguments, &replay, object.clone())
     };
     let outcome = outcome.map_err(|error| match (error.fault(), &source) {
@@ -179,11 +152,8 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
         let total =
             |figure: fn(&Statistics) -> u64| outcome.statistics.iter().map(figure).sum::<u64>();
         let mut stats = json!({"executed": total(|s| s.executed), "issued": total(|s| s.issued), "waves": total(|s| s.waves)});
-        if let Some(cycles) = outcome
-            .statistics
-            .iter()
-            .map(|launch| launch.cycles)
-            .sum::<Option<u64>>()
+        if let Some(cycles) =
+            outcome.statistics.iter().map(|launch| launch.cycles).sum::<Option<u64>>()
         {
             stats["cycles"] = cycles.into();
         }
@@ -191,17 +161,12 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     }
     let mut out = BufWriter::new(io::stdout().lock());
     for (print, index) in arguments.print.iter().zip(printed) {
-        let elements = outcome.buffers[index]
-            .chunks_exact(print.ty.size())
-            .take(print.count);
+        let elements = outcome.buffers[index].chunks_exact(print.ty.size()).take(print.count);
         writeln!(
             out,
             "{}: {}",
             print.buffer,
-            elements
-                .map(|bytes| print.ty.format(bytes))
-                .collect::<Vec<_>>()
-                .join(" ")
+            elements.map(|bytes| print.ty.format(bytes)).collect::<Vec<_>>().join(" ")
         )?;
     }
     if arguments.profile {
@@ -236,26 +201,15 @@ fn load(arguments: &Arguments, gpu: Option<&Device>) -> Result<Code, Failure> {
     for bytes in wavelift::unbundle(&bytes).map_err(|error| files::about(path, error))? {
         let object = files::parse_code_object(path, bytes)?;
         let target = object.target;
-        let runs_there = arguments
-            .mcpu
-            .is_none_or(|device| target.processor().runs_on(device.processor()));
-        if runs_there
-            && arguments
-                .mode
-                .wave
-                .is_none_or(|lanes| lanes == target.wave_size())
-        {
-            allowed.push(Code {
-                bytes: bytes.to_vec(),
-                object,
-                source: None,
-            });
+        let runs_there =
+            arguments.mcpu.is_none_or(|device| target.processor().runs_on(device.processor()));
+        if runs_there && arguments.mode.wave.is_none_or(|lanes| lanes == target.wave_size()) {
+            allowed.push(Code { bytes: bytes.to_vec(), object, source: None });
         }
         held.push(format!("{target} wave{}", target.wave_size()));
     }
-    let best = allowed
-        .into_iter()
-        .min_by_key(|code| gpu.is_some_and(|gpu| !gpu.runs(code.object.target)));
+    let best =
+        allowed.into_iter().min_by_key(|code| gpu.is_some_and(|gpu| !gpu.runs(code.object.target)));
     best.ok_or_else(|| {
         files::about(
             path,
@@ -294,11 +248,8 @@ fn emulate(
 ) -> Result<Outcome, RunError> {
     let mut log = BufWriter::new(io::stderr());
     let mut trace = |step: &emulator::Step| {
-        let halves: Vec<String> = step
-            .instructions
-            .iter()
-            .map(|inst| inst.display(step.target).to_string())
-            .collect();
+        let halves: Vec<String> =
+            step.instructions.iter().map(|inst| inst.display(step.target).to_string()).collect();
         let ([x, y, z], digits) = (step.workgroup, step.target.wave_size() as usize / 4);
         // The launch goes on even if nobody reads the trace.
         let _ = writeln!(
@@ -316,11 +267,7 @@ fn emulate(
         budget: arguments.budget.unwrap_or(defaults.budget),
         timing: arguments.stats.is_some(),
         profile: arguments.profile,
-        trace: if arguments.trace {
-            Some(&mut trace)
-        } else {
-            None
-        },
+        trace: if arguments.trace { Some(&mut trace) } else { None },
     };
     replay.run(object, options)
 }
@@ -347,28 +294,18 @@ fn write_profile(
         "share",
         if source.is_some() { "line" } else { "address" }
     )?;
-    let lines: Vec<&str> = source
-        .and_then(|(module, _)| module.source_text())
-        .unwrap_or_default()
-        .lines()
-        .collect();
+    let lines: Vec<&str> =
+        source.and_then(|(module, _)| module.source_text()).unwrap_or_default().lines().collect();
     for (place, count) in counts {
         let place = match (place, source) {
             (Some(line), Some(_)) => format!("{line:>4}  {}", lines[line as usize - 1].trim()),
             (Some(pc), None) => format!(
                 "{pc:#x}  {}",
-                object
-                    .function_at(pc)
-                    .map_or("", |function| &function.name)
-                    .escape_debug()
+                object.function_at(pc).map_or("", |function| &function.name).escape_debug()
             ),
             (None, _) => "none".to_owned(),
         };
-        writeln!(
-            out,
-            "{count:>12} {:>5.1}%  {place}",
-            100.0 * count as f64 / total as f64
-        )?;
+        writeln!(out, "{count:>12} {:>5.1}%  {place}", 100.0 * count as f64 / total as f64)?;
     }
     Ok(())
 }

@@ -41,9 +41,7 @@ pub struct Arguments {
 
 pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.mcpu.is_empty() && (arguments.mode.wave.is_some() || arguments.mode.cu_mode) {
-        return Err(Failure::Usage(
-            "--wave and --cu-mode need --mcpu".to_owned(),
-        ));
+        return Err(Failure::Usage("--wave and --cu-mode need --mcpu".to_owned()));
     }
     let config = Config {
         targets: arguments
@@ -59,9 +57,7 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
     let files = filetest::find(&arguments.paths)?;
     if let Some(gpu) = &config.device {
         if let Some(target) = config.targets.iter().find(|&&target| !gpu.runs(target)) {
-            return Err(Failure::Usage(format!(
-                "code for {target} does not run on {gpu}"
-            )));
+            return Err(Failure::Usage(format!("code for {target} does not run on {gpu}")));
         }
         eprintln!("note: running on {gpu}; launches that trap run only on the emulator");
     } else if arguments.device == Choice::Auto {
@@ -88,9 +84,5 @@ pub fn main(arguments: &Arguments) -> Result<(), Failure> {
         }
     });
     let _ = writeln!(io::stdout(), "{tally}");
-    if tally.failed == 0 {
-        Ok(())
-    } else {
-        Err(Failure::Reported)
-    }
+    if tally.failed == 0 { Ok(()) } else { Err(Failure::Reported) }
 }

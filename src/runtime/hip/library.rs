@@ -11,12 +11,8 @@ use crate::runtime::RunError;
 const LIBRARY_VARIABLE: &str = "WAVELIFT_HIP_LIBRARY";
 
 #[cfg(not(windows))]
-const NAMES: [&str; 4] = [
-    "libamdhip64.so",
-    "libamdhip64.so.7",
-    "libamdhip64.so.6",
-    "libamdhip64.so.5",
-];
+const NAMES: [&str; 4] =
+    ["libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"];
 #[cfg(windows)]
 const NAMES: [&str; 3] = ["amdhip64_7.dll", "amdhip64_6.dll", "amdhip64.dll"];
 
@@ -122,9 +118,8 @@ impl Library {
     }
 
     unsafe fn search() -> Result<&'static Self, RunError> {
-        let roots = env::var_os("ROCM_PATH")
-            .into_iter()
-            .chain(cfg!(unix).then(|| "/opt/rocm".into()));
+        let roots =
+            env::var_os("ROCM_PATH").into_iter().chain(cfg!(unix).then(|| "/opt/rocm".into()));
         let roots = roots.map(PathBuf::from).filter(|root| root.is_absolute());
         let installed =
             roots.flat_map(|root| NAMES.map(|name| root.join("lib").join(name).into_os_string()));
@@ -173,11 +168,7 @@ impl Library {
         }
         // SAFETY: HIP gives a static string for any code.
         let name = unsafe { CStr::from_ptr((self.error_name)(code)) };
-        Err(RunError::Hip {
-            call,
-            code,
-            name: name.to_string_lossy().into_owned(),
-        })
+        Err(RunError::Hip { call, code, name: name.to_string_lossy().into_owned() })
     }
 }
 

@@ -78,16 +78,13 @@ impl Gpu {
         let mut count = 0;
         // SAFETY: it writes one integer. Any first call initialises HIP.
         match unsafe { hip.hipGetDeviceCount(&mut count) } {
-            Ok(())
-            | Err(RunError::Hip {
-                code: NO_DEVICE, ..
-            }) => {}
+            Ok(()) | Err(RunError::Hip { code: NO_DEVICE, .. }) => {}
             Err(error) => return Err(error),
         }
         match c_int::try_from(ordinal) {
-            _ if count == 0 => Err(RunError::NoGpu(
-                "HIP is installed, but sees no device".to_owned(),
-            )),
+            _ if count == 0 => {
+                Err(RunError::NoGpu("HIP is installed, but sees no device".to_owned()))
+            }
             Ok(ordinal) if ordinal < count => Ok(Self { hip, ordinal }),
             _ => Err(RunError::Unusable(format!(
                 "there is no GPU {ordinal}: HIP sees {count}, numbered from 0"
@@ -182,11 +179,7 @@ impl Gpu {
         let (image, mut handle) = (aligned(code_object), ptr::null_mut());
         // SAFETY: the image is whole, and lives as long as the module.
         self.enter(|hip| unsafe { hip.hipModuleLoadData(&mut handle, image.as_ptr().cast()) })?;
-        Ok(Module {
-            gpu: self,
-            handle: address(handle),
-            _image: image,
-        })
+        Ok(Module { gpu: self, handle: address(handle), _image: image })
     }
 
     /// Raises the device's stack limit, which a launch reads. It is never lowered.
@@ -268,12 +261,8 @@ impl Module {
     ) -> Result<(), RunError> {
         let mut packed = aligned(launch.arguments);
         let start: *mut c_void = packed.as_mut_ptr().cast();
-        let offsets = kernel
-            .explicit_arguments()
-            .map(|argument| argument.offset as usize);
-        let mut arguments: Vec<_> = offsets
-            .map(|offset| start.wrapping_byte_add(offset))
-            .collect();
+        let offsets = kernel.explicit_arguments().map(|argument| argument.offset as usize);
+        let mut arguments: Vec<_> = offsets.map(|offset| start.wrapping_byte_add(offset)).collect();
         let ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]) = (launch.grid, launch.block);
         self.gpu.enter(|hip| {
             if kernel.descriptor.dynamic_stack {
@@ -304,8 +293,7 @@ impl Drop for Module {
     fn drop(&mut self) {
         // SAFETY: nothing else refers to the module, and its launches are waited for.
         let unloaded = self.gpu.enter(|hip| unsafe {
-            hip.hipDeviceSynchronize()
-                .and(hip.hipModuleUnload(self.handle()))
+            hip.hipDeviceSynchronize().and(hip.hipModuleUnload(self.handle()))
         });
         if let Err(error) = unloaded {
             log::warn!("while unloading a program: {error}");

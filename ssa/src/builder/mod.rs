@@ -41,38 +41,20 @@ impl<'a> Builder<'a> {
         if func.blocks.is_empty() {
             func.new_block();
         }
-        Self {
-            func,
-            target,
-            loc: SourceLoc::NONE,
-            block: Block::ENTRY,
-            cfg: None,
-            depth: 0,
-        }
+        Self { func, target, loc: SourceLoc::NONE, block: Block::ENTRY, cfg: None, depth: 0 }
     }
 
     /// Starts a sweep that lists the blocks' nodes afresh, dominators first. Only nodes that the
     /// sweep has built, refolded or renumbered are reused.
     pub(crate) fn for_sweep(func: &'a mut Function, target: Target, cfg: &'a Cfg) -> Self {
         func.numbered.clear(0);
-        Self {
-            cfg: Some(cfg),
-            ..Self::new(func, target)
-        }
+        Self { cfg: Some(cfg), ..Self::new(func, target) }
     }
 
     /// As [`Self::for_sweep`], for a sweep that numbers every node.
     pub(crate) fn for_numbering(func: &'a mut Function, target: Target, cfg: &'a Cfg) -> Self {
-        func.numbered.clear(
-            cfg.order()
-                .iter()
-                .map(|&block| func.blocks[block].nodes.len())
-                .sum(),
-        );
-        Self {
-            cfg: Some(cfg),
-            ..Self::new(func, target)
-        }
+        func.numbered.clear(cfg.order().iter().map(|&block| func.blocks[block].nodes.len()).sum());
+        Self { cfg: Some(cfg), ..Self::new(func, target) }
     }
 
     /// The block that nodes go to.
@@ -109,10 +91,7 @@ impl<'a> Builder<'a> {
         otherwise: Block,
         otherwise_args: &[Value],
     ) {
-        let edges = [
-            Edge::new(then, then_args),
-            Edge::new(otherwise, otherwise_args),
-        ];
+        let edges = [Edge::new(then, then_args), Edge::new(otherwise, otherwise_args)];
         self.func.blocks[self.block].exit = Exit::Branch(condition, edges);
     }
 
@@ -168,9 +147,7 @@ impl<'a> Builder<'a> {
         if let Some(value) = self.func.floating.get(slot) {
             return value;
         }
-        let value = self
-            .func
-            .new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE);
+        let value = self.func.new_node(op, ty, &[], imm, Block::ENTRY, SourceLoc::NONE);
         self.func.floating.set(slot, &key, value);
         value
     }
@@ -182,9 +159,7 @@ impl<'a> Builder<'a> {
 
     /// Lists `value` again, at the end of the current block, unless it now folds or is redundant.
     pub(crate) fn refold(&mut self, value: Value) -> Value {
-        let Node {
-            op, ty, imm, loc, ..
-        } = self.func[value];
+        let Node { op, ty, imm, loc, .. } = self.func[value];
         self.loc = loc;
         let count = self.func.args(value).len();
         match self.func[value].short_args() {

@@ -296,12 +296,7 @@ impl Builder<'_> {
 
     /// [`Op::Fcmp`].
     pub fn fcmp(&mut self, format: Format, condition: FloatCond, a: Value, b: Value) -> Value {
-        self.emit(
-            Op::Fcmp,
-            Ty::BOOL,
-            &[a, b],
-            format as u64 | u64::from(condition.0) << 8,
-        )
+        self.emit(Op::Fcmp, Ty::BOOL, &[a, b], format as u64 | u64::from(condition.0) << 8)
     }
 
     /// [`Op::FloatToSint`].
@@ -316,12 +311,7 @@ impl Builder<'_> {
 
     /// [`Op::FloatConvert`].
     pub fn float_convert(&mut self, to: Format, from: Format, a: Value) -> Value {
-        self.emit(
-            Op::FloatConvert,
-            to.ty(),
-            &[a],
-            to as u64 | (from as u64) << 8,
-        )
+        self.emit(Op::FloatConvert, to.ty(), &[a], to as u64 | (from as u64) << 8)
     }
 
     /// [`Op::Ballot`], giving `mask`: the type of the target's lane masks.
@@ -369,12 +359,7 @@ impl Builder<'_> {
 
     /// [`Op::Atomic`].
     pub fn atomic(&mut self, op: AtomicOp, access: Access, address: Value, value: Value) -> Value {
-        self.emit(
-            Op::Atomic(op),
-            access.ty(),
-            &[address, value],
-            access.to_bits(),
-        )
+        self.emit(Op::Atomic(op), access.ty(), &[address, value], access.to_bits())
     }
 
     /// [`Op::AtomicCas`].
@@ -385,21 +370,12 @@ impl Builder<'_> {
         expected: Value,
         new: Value,
     ) -> Value {
-        self.emit(
-            Op::AtomicCas,
-            access.ty(),
-            &[address, expected, new],
-            access.to_bits(),
-        )
+        self.emit(Op::AtomicCas, access.ty(), &[address, expected, new], access.to_bits())
     }
 
     /// [`Op::Fence`].
     pub fn fence(&mut self, order: Order, scope: Scope) {
-        let access = Access {
-            order,
-            scope,
-            ..Access::new(Space::Flat, 0, 0)
-        };
+        let access = Access { order, scope, ..Access::new(Space::Flat, 0, 0) };
         self.emit(Op::Fence, Ty::VOID, &[], access.to_bits());
     }
 

@@ -24,13 +24,7 @@ impl Key {
         let mixed = (a + b).wrapping_add(a.wrapping_mul(b) << 13) ^ c << 24 ^ imm.rotate_left(7);
         let mixed = (mixed ^ mixed >> 32).wrapping_add(op.code() << 26);
         let hash = (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-        Self {
-            op,
-            ty,
-            imm,
-            args,
-            hash,
-        }
+        Self { op, ty, imm, args, hash }
     }
 
     #[inline]
@@ -51,10 +45,7 @@ struct Slot {
     value: Value,
 }
 
-const VACANT: Slot = Slot {
-    hash: 0,
-    value: Node::NO_ARG,
-};
+const VACANT: Slot = Slot { hash: 0, value: Node::NO_ARG };
 const INITIAL_SLOTS: usize = 128;
 
 /// Holds at most one node for each key, by open addressing.
@@ -68,11 +59,7 @@ pub(crate) struct ValueTable {
 
 impl Default for ValueTable {
     fn default() -> Self {
-        Self {
-            slots: vec![VACANT; INITIAL_SLOTS],
-            len: 0,
-            spare: Vec::new(),
-        }
+        Self { slots: vec![VACANT; INITIAL_SLOTS], len: 0, spare: Vec::new() }
     }
 }
 
@@ -88,9 +75,7 @@ impl ValueTable {
     /// The slot that holds the key's node, or else the one that would.
     #[inline(always)]
     pub fn find(&self, nodes: &PrimaryMap<Value, Node>, key: &Key) -> usize {
-        self.probe(key.hash, |slot| {
-            slot.hash == key.hash && key.matches(&nodes[slot.value])
-        })
+        self.probe(key.hash, |slot| slot.hash == key.hash && key.matches(&nodes[slot.value]))
     }
 
     #[inline(always)]
@@ -113,10 +98,7 @@ impl ValueTable {
     #[inline]
     pub fn set(&mut self, slot: usize, key: &Key, value: Value) {
         self.len += usize::from(self.get(slot).is_none());
-        self.slots[slot] = Slot {
-            hash: key.hash,
-            value,
-        };
+        self.slots[slot] = Slot { hash: key.hash, value };
         if self.len * 2 > self.slots.len() {
             self.grow();
         }

@@ -30,10 +30,7 @@ impl Dominators {
         preds: impl Fn(usize) -> I,
     ) {
         self.tree.clear();
-        self.tree.push(TreeNode {
-            next_child_preorder: 1,
-            ..TreeNode::default()
-        });
+        self.tree.push(TreeNode { next_child_preorder: 1, ..TreeNode::default() });
         for block in 1..blocks {
             let forward = preds(block).filter(|&pred| pred < block);
             let parent = forward.reduce(|a, b| self.common(a, b)).unwrap_or(0);
@@ -43,11 +40,7 @@ impl Dominators {
                 == landing.depth - self.tree[landing.jump as usize].depth;
             self.tree.push(TreeNode {
                 parent: parent as u32,
-                jump: if equal_jumps {
-                    landing.jump
-                } else {
-                    parent as u32
-                },
+                jump: if equal_jumps { landing.jump } else { parent as u32 },
                 depth: above.depth + 1,
                 is_arm: preds(block).filter(|&pred| pred < block).count() == 1,
                 ..TreeNode::default()
@@ -105,11 +98,7 @@ impl Dominators {
         }
         while tree[a].depth > tree[b].depth {
             let far = tree[a].jump as usize;
-            a = if tree[far].depth >= tree[b].depth {
-                far
-            } else {
-                self.parent(a)
-            };
+            a = if tree[far].depth >= tree[b].depth { far } else { self.parent(a) };
         }
         while a != b {
             (a, b) = if tree[a].jump == tree[b].jump {

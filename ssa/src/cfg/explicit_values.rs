@@ -15,25 +15,16 @@ pub(super) fn pass_along_edges(
 ) {
     let mut is_source = SecondaryMap::<Block, bool>::new();
     sources.for_each(|block| is_source[block] = true);
-    let reached: Vec<Block> = func
-        .blocks
-        .keys()
-        .filter(|&block| !preds[block].is_empty())
-        .collect();
+    let reached: Vec<Block> =
+        func.blocks.keys().filter(|&block| !preds[block].is_empty()).collect();
 
     let mut live_in: Vec<(Block, Value)> = Vec::new();
     for &block in &reached {
         let data = &func.blocks[block];
-        let uses = data
-            .nodes
-            .iter()
-            .flat_map(|&node| func.args(node))
-            .copied()
-            .chain(data.exit.uses());
-        live_in.extend(
-            uses.filter(|&value| is_source[func[value].block])
-                .map(|value| (block, value)),
-        );
+        let uses =
+            data.nodes.iter().flat_map(|&node| func.args(node)).copied().chain(data.exit.uses());
+        live_in
+            .extend(uses.filter(|&value| is_source[func[value].block]).map(|value| (block, value)));
     }
     // Each new parameter, by the block that has it and the value that it stands for.
     let mut params = BTreeMap::new();
@@ -56,9 +47,7 @@ pub(super) fn pass_along_edges(
         let local = |value| params.get(&(block, value)).copied().unwrap_or(value);
         for index in 0..func.blocks[block].nodes.len() {
             let node = func.blocks[block].nodes[index];
-            func.args_mut(node)
-                .iter_mut()
-                .for_each(|arg| *arg = local(*arg));
+            func.args_mut(node).iter_mut().for_each(|arg| *arg = local(*arg));
         }
         func.blocks[block].exit.map_uses(local);
     }

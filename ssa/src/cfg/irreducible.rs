@@ -23,9 +23,7 @@ pub(super) fn make_reducible(func: &mut Function, cfg: &Cfg) -> Result<(), Loops
     let mut components = Components::default();
     let mut in_cycle = SecondaryMap::<Block, bool>::new();
     let mut preds = Preds::new();
-    cfg.rpo
-        .iter()
-        .for_each(|&block| preds[block] = cfg.preds(block).to_vec());
+    cfg.rpo.iter().for_each(|&block| preds[block] = cfg.preds(block).to_vec());
     let mut regions = vec![(cfg.rpo.clone(), 0, 0)];
     let mut tangles = Vec::new();
     while let Some((region, depth, headers)) = regions.pop() {
@@ -49,11 +47,7 @@ pub(super) fn make_reducible(func: &mut Function, cfg: &Cfg) -> Result<(), Loops
                 tangles.push(cycle);
             } else {
                 // The first block is now either the header, or entered only from it.
-                regions.push((
-                    cycle.split_off(1),
-                    depth + 1,
-                    headers + u32::from(is_irreducible),
-                ));
+                regions.push((cycle.split_off(1), depth + 1, headers + u32::from(is_irreducible)));
             }
         }
     }
@@ -87,19 +81,14 @@ enum Visit {
 impl Components {
     /// The components of `region` that have more than one block.
     fn cycles(&mut self, func: &Function, region: &[Block]) -> Vec<Vec<Block>> {
-        region
-            .iter()
-            .for_each(|&block| self.state[block] = Visit::Waiting);
+        region.iter().for_each(|&block| self.state[block] = Visit::Waiting);
         let (mut cycles, mut stack) = (Vec::new(), Vec::new());
         // A block, its next edge, and the lowest height that it reaches.
         let mut walk: Vec<(Block, usize, usize)> = Vec::new();
         for &root in region {
             let mut next = Some(root);
             loop {
-                match (
-                    next.map(|block| (block, self.state[block])),
-                    walk.last_mut(),
-                ) {
+                match (next.map(|block| (block, self.state[block])), walk.last_mut()) {
                     (Some((block, Visit::Waiting)), _) => {
                         self.state[block] = Visit::Open(stack.len());
                         walk.push((block, 0, stack.len()));
@@ -111,11 +100,7 @@ impl Components {
                 let Some((block, edge, low)) = walk.last_mut() else {
                     break;
                 };
-                next = func.blocks[*block]
-                    .exit
-                    .edges()
-                    .get(*edge)
-                    .map(|edge| edge.to);
+                next = func.blocks[*block].exit.edges().get(*edge).map(|edge| edge.to);
                 *edge += 1;
                 if next.is_some() {
                     continue;
@@ -123,9 +108,7 @@ impl Components {
                 let (block, low) = (*block, *low);
                 walk.pop();
                 if self.state[block] == Visit::Open(low) {
-                    stack[low..]
-                        .iter()
-                        .for_each(|&done| self.state[done] = Visit::Outside);
+                    stack[low..].iter().for_each(|&done| self.state[done] = Visit::Outside);
                     if stack.len() - low > 1 {
                         cycles.push(stack[low..].to_vec());
                     }
@@ -160,14 +143,11 @@ fn add_header(
         let mut slots = Vec::new();
         for param in func.blocks[entry].params.clone() {
             let ty = func[param].ty;
-            let kind = by_type
-                .iter()
-                .position(|&(known, _)| known == ty)
-                .unwrap_or_else(|| {
-                    by_type.push((ty, Vec::new()));
-                    taken.push(0);
-                    by_type.len() - 1
-                });
+            let kind = by_type.iter().position(|&(known, _)| known == ty).unwrap_or_else(|| {
+                by_type.push((ty, Vec::new()));
+                taken.push(0);
+                by_type.len() - 1
+            });
             if taken[kind] == by_type[kind].1.len() {
                 by_type[kind].1.push(func.blocks[header].params.len());
                 func.new_param(header, ty);
@@ -179,37 +159,21 @@ fn add_header(
     }
 
     let params = func.blocks[header].params.clone();
-    let unset: SmallVec<[Value; 4]> = params
-        .iter()
-        .map(|&param| floating(func, Op::Undef, func[param].ty, 0))
-        .collect();
+    let unset: SmallVec<[Value; 4]> =
+        params.iter().map(|&param| floating(func, Op::Undef, func[param].ty, 0)).collect();
     let (mut ways, mut sources) = (Vec::new(), Vec::new());
     for (number, (&entry, slots)) in entries.iter().zip(&slots_of_entries).enumerate() {
         let constant = floating(func, Op::Const, Ty::B32, number);
         for pred in preds[entry].extract_if(.., |&mut pred| !stays(pred, entry)) {
             sources.push(pred);
-            for edge in func.blocks[pred]
-                .exit
-                .edges_mut()
-                .iter_mut()
-                .filter(|e| e.to == entry)
-            {
+            for edge in func.blocks[pred].exit.edges_mut().iter_mut().filter(|e| e.to == entry) {
                 let mut args = unset.clone();
                 args[0] = constant;
-                slots
-                    .iter()
-                    .zip(&edge.args)
-                    .for_each(|(&slot, &arg)| args[slot] = arg);
+                slots.iter().zip(&edge.args).for_each(|(&slot, &arg)| args[slot] = arg);
                 *edge = Edge { to: header, args };
             }
         }
-        ways.push((
-            constant,
-            Edge {
-                to: entry,
-                args: slots.iter().map(|&s| params[s]).collect(),
-            },
-        ));
+        ways.push((constant, Edge { to: entry, args: slots.iter().map(|&s| params[s]).collect() }));
     }
     preds[header] = sources;
     dispatch(func, header, selector, &ways);
@@ -224,24 +188,15 @@ fn add_header(
 fn dispatch(func: &mut Function, block: Block, selector: Value, ways: &[(Value, Edge)]) {
     let (below, above) = ways.split_at(ways.len() / 2);
     let args = [selector, above[0].0];
-    let less = func.new_node(
-        Op::Icmp,
-        Ty::BOOL,
-        &args,
-        IntCond::Ult as u64,
-        block,
-        SourceLoc::NONE,
-    );
+    let less =
+        func.new_node(Op::Icmp, Ty::BOOL, &args, IntCond::Ult as u64, block, SourceLoc::NONE);
     func.blocks[block].nodes.push(less);
     let edges = [below, above].map(|half| match half {
         [(_, edge)] => edge.clone(),
         _ => {
             let to = func.new_block();
             dispatch(func, to, selector, half);
-            Edge {
-                to,
-                args: SmallVec::new(),
-            }
+            Edge { to, args: SmallVec::new() }
         }
     });
     func.blocks[block].exit = Exit::Branch(less, edges);

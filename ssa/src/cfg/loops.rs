@@ -53,16 +53,7 @@ impl Loops {
                 continue;
             }
             let (parent, depth, start, end) = (None, 1, 0, 0);
-            let data = LoopData {
-                preheader,
-                header,
-                latch,
-                parent,
-                depth,
-                start,
-                end,
-                blocks: 1,
-            };
+            let data = LoopData { preheader, header, latch, parent, depth, start, end, blocks: 1 };
             let this = self.data.push(data);
             self.innermost[header] = this.into();
             self.work.push(latch);
@@ -82,10 +73,7 @@ impl Loops {
             }
         }
         for this in self.data.keys().rev() {
-            let depth = self.data[this]
-                .parent
-                .map_or(0, |parent| self.data[parent].depth)
-                + 1;
+            let depth = self.data[this].parent.map_or(0, |parent| self.data[parent].depth) + 1;
             if depth > MAX_LOOP_DEPTH {
                 return Err(LoopsTooDeep);
             }

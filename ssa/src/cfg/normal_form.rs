@@ -28,10 +28,7 @@ pub(super) fn add_missing_blocks(func: &mut Function, cfg: &Cfg) -> bool {
     for &block in &cfg.rpo {
         if matches!(func.blocks[block].exit.edges(), [a, b] if a.to == b.to) {
             let between = func.new_block();
-            let direct = Edge {
-                to: between,
-                args: SmallVec::new(),
-            };
+            let direct = Edge { to: between, args: SmallVec::new() };
             let edge = std::mem::replace(&mut func.blocks[block].exit.edges_mut()[0], direct);
             func.blocks[between].exit = Exit::Jump(edge);
         }
@@ -45,10 +42,7 @@ pub(super) fn add_missing_blocks(func: &mut Function, cfg: &Cfg) -> bool {
 /// Returns whether it moved any.
 pub(super) fn move_latches_out_of_inner_loops(func: &mut Function, cfg: &Cfg) -> bool {
     let before = func.blocks.len();
-    for this in cfg
-        .loops()
-        .filter(|&this| cfg.loop_of(cfg[this].latch) != Some(this))
-    {
+    for this in cfg.loops().filter(|&this| cfg.loop_of(cfg[this].latch) != Some(this)) {
         funnel(func, &[cfg[this].latch], cfg[this].header);
     }
     func.blocks.len() > before
@@ -59,9 +53,7 @@ fn funnel(func: &mut Function, sources: &[Block], target: Block) {
     let between = func.new_block();
     let args = if let [only] = *sources {
         let mut edges = func.blocks[only].exit.edges_mut().iter_mut();
-        edges
-            .find(|edge| edge.to == target)
-            .map(|edge| std::mem::take(&mut edge.args))
+        edges.find(|edge| edge.to == target).map(|edge| std::mem::take(&mut edge.args))
     } else {
         None
     };
@@ -88,21 +80,14 @@ pub(super) fn add_exits_to_endless_loops(func: &mut Function, cfg: &Cfg) -> bool
     };
     let results = func.blocks[returning].exit.uses().count();
     for this in cfg.loops() {
-        let mut edges = cfg
-            .loop_blocks(this)
-            .iter()
-            .flat_map(|&block| func.blocks[block].exit.edges());
+        let mut edges =
+            cfg.loop_blocks(this).iter().flat_map(|&block| func.blocks[block].exit.edges());
         if cfg[this].parent.is_some() || edges.any(|edge| !cfg.loop_contains(this, edge.to)) {
             continue;
         }
-        let (always, any) = (
-            floating(func, Op::Const, Ty::BOOL, 1),
-            floating(func, Op::Undef, Ty::B32, 0),
-        );
-        let never = Edge {
-            to: func.new_block(),
-            args: SmallVec::new(),
-        };
+        let (always, any) =
+            (floating(func, Op::Const, Ty::BOOL, 1), floating(func, Op::Undef, Ty::B32, 0));
+        let never = Edge { to: func.new_block(), args: SmallVec::new() };
         func.blocks[never.to].exit = Exit::Return(smallvec::smallvec![any; results]);
         let exit = &mut func.blocks[cfg[this].latch].exit;
         *exit = Exit::Branch(always, [exit.edges()[0].clone(), never]);
@@ -113,9 +98,7 @@ pub(super) fn add_exits_to_endless_loops(func: &mut Function, cfg: &Cfg) -> bool
 fn merge_returns(func: &mut Function, returns: &[Block]) {
     let last = func.new_block();
     let results = func.blocks[returns[0]].exit.uses().count();
-    let params = (0..results)
-        .map(|_| func.new_param(last, Ty::B32))
-        .collect();
+    let params = (0..results).map(|_| func.new_param(last, Ty::B32)).collect();
     func.blocks[last].exit = Exit::Return(params);
     for &block in returns {
         let args = func.blocks[block].exit.uses().collect();

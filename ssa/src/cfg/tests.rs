@@ -11,9 +11,7 @@ use crate::{Edge, Exit, IntCond, Op, Ty, Value};
 /// Each block but the entry takes the number of the block before it. Conditions are `Undef`.
 fn random_graph(random: &mut Random) -> Function {
     let mut func = Function::default();
-    let blocks: Vec<Block> = (0..2 + random.below(60))
-        .map(|_| func.new_block())
-        .collect();
+    let blocks: Vec<Block> = (0..2 + random.below(60)).map(|_| func.new_block()).collect();
     for (number, &block) in blocks.iter().enumerate() {
         if number > 0 {
             func.new_param(block, Ty::B32);
@@ -34,11 +32,8 @@ fn random_graph(random: &mut Random) -> Function {
     cfg.find_reverse_postorder(&func);
     for &block in &cfg.rpo[1..] {
         let dominates = |&&other: &&Block| other != block && !reaches_avoiding(&func, block, other);
-        if let Some(&param) = cfg
-            .rpo
-            .iter()
-            .rfind(dominates)
-            .and_then(|&idom| func.blocks[idom].params.first())
+        if let Some(&param) =
+            cfg.rpo.iter().rfind(dominates).and_then(|&idom| func.blocks[idom].params.first())
         {
             let copy = func.new_node(
                 Op::PerLane,
@@ -84,11 +79,7 @@ fn trace(func: &Function, original: usize, mut choices: Random) -> Vec<(Block, u
         };
         let args: Vec<u64> = edge.args.iter().map(|&arg| read(arg)).collect();
         assert_eq!(args.len(), func.blocks[edge.to].params.len());
-        func.blocks[edge.to]
-            .params
-            .iter()
-            .zip(args)
-            .for_each(|(&param, arg)| values[param] = arg);
+        func.blocks[edge.to].params.iter().zip(args).for_each(|(&param, arg)| values[param] = arg);
         block = edge.to;
     }
     visited
@@ -111,9 +102,7 @@ fn normal_form_keeps_paths_and_meets_its_definition() {
     for seed in 0..200 {
         let before = random_graph(&mut Random(seed));
         let mut func = before.clone();
-        cfg.normalize(&mut func)
-            .and_then(|()| cfg.put_return_last(&mut func))
-            .unwrap();
+        cfg.normalize(&mut func).and_then(|()| cfg.put_return_last(&mut func)).unwrap();
         for run in 0..4 {
             let original = before.blocks.len();
             assert_eq!(
@@ -124,37 +113,17 @@ fn normal_form_keeps_paths_and_meets_its_definition() {
         }
         for &block in cfg.order() {
             let edges = func.blocks[block].exit.edges();
-            assert!(
-                !edges.is_empty() || cfg.order().last() == Some(&block),
-                "seed {seed}"
-            );
-            for edge in edges
-                .iter()
-                .filter(|edge| cfg.position(edge.to) <= cfg.position(block))
-            {
+            assert!(!edges.is_empty() || cfg.order().last() == Some(&block), "seed {seed}");
+            for edge in edges.iter().filter(|edge| cfg.position(edge.to) <= cfg.position(block)) {
                 let this = cfg.loop_headed_by(edge.to).unwrap();
-                assert_eq!(
-                    cfg.preds(edge.to),
-                    [cfg[this].preheader, block],
-                    "seed {seed}"
-                );
-                assert_eq!(
-                    cfg.position(cfg[this].preheader) + 1,
-                    cfg[this].start,
-                    "seed {seed}"
-                );
+                assert_eq!(cfg.preds(edge.to), [cfg[this].preheader, block], "seed {seed}");
+                assert_eq!(cfg.position(cfg[this].preheader) + 1, cfg[this].start, "seed {seed}");
                 assert_eq!(cfg.position(block) + 1, cfg[this].end, "seed {seed}");
-                assert!(
-                    cfg.loop_blocks(this)
-                        .iter()
-                        .all(|&inside| cfg.dominates(edge.to, inside))
-                );
+                assert!(cfg.loop_blocks(this).iter().all(|&inside| cfg.dominates(edge.to, inside)));
             }
             for &node in &func.blocks[block].nodes {
                 assert!(
-                    func.args(node)
-                        .iter()
-                        .all(|&arg| cfg.dominates(func[arg].block, block)),
+                    func.args(node).iter().all(|&arg| cfg.dominates(func[arg].block, block)),
                     "seed {seed}"
                 );
             }

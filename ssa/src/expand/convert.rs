@@ -56,11 +56,7 @@ pub fn f32_to_bf16(b: &mut Builder, x: Value) -> Value {
 /// The float nearest to the integer `x`.
 pub fn int_to_float(b: &mut Builder, format: Format, from: Integer, x: Value) -> Value {
     if format == Format::F16 && from.bits <= 16 && b.target.has(Feature::Insts16Bit) {
-        let op = if from.signed {
-            isa::Op::v_cvt_f16_i16
-        } else {
-            isa::Op::v_cvt_f16_u16
-        };
+        let op = if from.signed { isa::Op::v_cvt_f16_i16 } else { isa::Op::v_cvt_f16_u16 };
         // The instruction reads only the low half, so it needs no extension to a dword.
         let node = b.func[x];
         let is_extension = match node.op {
@@ -71,16 +67,8 @@ pub fn int_to_float(b: &mut Builder, format: Format, from: Integer, x: Value) ->
         return b.machine_alu(op, Ty::B32, &[if is_extension { node.arg(0) } else { x }]);
     }
     // An integer that a single has to round is far beyond the range of a half.
-    let wide = if format == Format::F16 {
-        Format::F32
-    } else {
-        format
-    };
-    at(b, |site| {
-        from_integer(site.int(x), from.signed, wide)
-            .to(format)
-            .value
-    })
+    let wide = if format == Format::F16 { Format::F32 } else { format };
+    at(b, |site| from_integer(site.int(x), from.signed, wide).to(format).value)
 }
 
 fn from_integer(x: Int, signed: bool, format: Format) -> Real {
@@ -93,11 +81,7 @@ fn from_integer(x: Int, signed: bool, format: Format) -> Real {
         }
         64 => {
             // Shift out redundant leading bits, and keep what falls off the dword as a sticky bit.
-            let significant = if signed {
-                x.hi() ^ (x.hi() << 1 | x.lo() >> 31)
-            } else {
-                x.hi()
-            };
+            let significant = if signed { x.hi() ^ (x.hi() << 1 | x.lo() >> 31) } else { x.hi() };
             let shift = significant.clz().umin(32);
             let (low, high) = x.map(|b, x| b.shl(x, shift.value)).halves();
             from_integer(high | low.umin(1), signed, format).ldexp(x.site.dword(32) - shift)
@@ -124,11 +108,7 @@ pub fn fits_integer(b: &mut Builder, format: Format, to: Integer, x: Value) -> V
         let x = site.real(format, x).widened();
         let least = if to.signed { -to.limit() } else { 0.0 };
         let has_fraction = !to.signed || (to.bits as i32) <= x.precision();
-        let high_enough = if has_fraction {
-            x.gt(least - 1.0)
-        } else {
-            x.ge(least)
-        };
+        let high_enough = if has_fraction { x.gt(least - 1.0) } else { x.ge(least) };
         (high_enough & x.lt(to.limit())).value
     })
 }
@@ -153,10 +133,7 @@ pub fn float_to_int(
             (64, true) if x.is_double() && site.has(Feature::F64Rounding) => {
                 let whole = x.trunc();
                 let high = (whole * (1.0 / TWO_TO_32)).floor().to_signed();
-                high.signed_to(x.format)
-                    .fma(-TWO_TO_32, whole)
-                    .to_unsigned()
-                    .below(high)
+                high.signed_to(x.format).fma(-TWO_TO_32, whole).to_unsigned().below(high)
             }
             (_, true) => to_wide_signed(x, to, saturate),
             (_, false) => to_wide_unsigned(x, to.bits),
@@ -176,9 +153,7 @@ fn to_wide_unsigned(x: Real, bits: u32) -> Int {
     let taken = if x.is_double() && bits == 64 {
         high.unsigned_to(x.format)
     } else {
-        scaled
-            .trunc()
-            .min(base * (1.0 - power_of_two(-x.precision())))
+        scaled.trunc().min(base * (1.0 - power_of_two(-x.precision())))
     };
     to_wide_unsigned(taken.fma(-base, x), bits / 2).below(high)
 }

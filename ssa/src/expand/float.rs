@@ -42,9 +42,7 @@ fn half_arithmetic(b: &mut Builder, op: Op, args: &[Value]) -> Value {
 
 /// Adding 2^52 pushes the fraction out of the significand. Larger numbers have none.
 fn round_double(op: Op, x: Real) -> Real {
-    let shifter = x
-        .number(power_of_two(52))
-        .only_if(x.abs().lt(power_of_two(52)), 0.0);
+    let shifter = x.number(power_of_two(52)).only_if(x.abs().lt(power_of_two(52)), 0.0);
     let magnitude = (x.abs() + shifter) - shifter;
     let one_if = |condition| x.number(1.0).only_if(condition, 0.0);
     let nearest = || magnitude.copysign(x);
@@ -121,13 +119,7 @@ pub fn is_class(b: &mut Builder, format: Format, x: Value, mask: Value) -> Value
 
 /// `x` times two to the power of the `i32` `exponent`.
 pub fn ldexp(b: &mut Builder, format: Format, x: Value, exponent: Value) -> Value {
-    at(b, |site| {
-        site.real(format, x)
-            .widened()
-            .ldexp(site.int(exponent))
-            .to(format)
-            .value
-    })
+    at(b, |site| site.real(format, x).widened().ldexp(site.int(exponent)).to(format).value)
 }
 
 /// The significand, from 0.5 to 1, and the exponent of `x`; or `x` and 0 if it is not finite.

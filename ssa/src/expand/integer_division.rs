@@ -20,32 +20,19 @@ enum Want {
 
 impl Want {
     fn given<'a>(self, quotient: Int<'a>, n: Int<'a>, d: Int<'a>) -> Int<'a> {
-        if self == Self::Quotient {
-            quotient
-        } else {
-            n - quotient * d
-        }
+        if self == Self::Quotient { quotient } else { n - quotient * d }
     }
 }
 
 /// [`Op::Udiv`], [`Op::Sdiv`], [`Op::Urem`] or [`Op::Srem`] of 32 or 64 bits. Division by zero
 /// gives anything, and the least integer divided by -1 wraps.
 pub fn divide(b: &mut Builder, op: Op, dividend: Value, divisor: Value) -> Value {
-    let want = if matches!(op, Op::Udiv | Op::Sdiv) {
-        Want::Quotient
-    } else {
-        Want::Remainder
-    };
+    let want = if matches!(op, Op::Udiv | Op::Sdiv) { Want::Quotient } else { Want::Remainder };
     at(b, |site| {
         let (n, d) = (site.int(dividend), site.int(divisor));
         let is_signed =
             matches!(op, Op::Sdiv | Op::Srem) && (may_be_negative(n) || may_be_negative(d));
-        if is_signed {
-            signed(want, n, d)
-        } else {
-            unsigned(want, n, d, most(n), most(d))
-        }
-        .value
+        if is_signed { signed(want, n, d) } else { unsigned(want, n, d, most(n), most(d)) }.value
     })
 }
 
@@ -82,9 +69,7 @@ fn most_magnitude(x: Int) -> u64 {
         let sign_copies = match node.op {
             Op::Const => return node.imm.wrapping_neg() & node.ty.mask(),
             Op::Sbfe => bits - (node.imm >> 8) as u32,
-            Op::Sshr => b
-                .constant(node.arg(1))
-                .map_or(0, |count| count as u32 % bits),
+            Op::Sshr => b.constant(node.arg(1)).map_or(0, |count| count as u32 % bits),
             Op::Load if node.access().signed && node.access().bytes < 4 => {
                 bits - 8 * u32::from(node.access().bytes)
             }
@@ -117,15 +102,7 @@ fn signed<'a>(want: Want, n: Int<'a>, d: Int<'a>) -> Int<'a> {
         _ => None,
     };
     if let Some(quotient) = by_magnitude {
-        return want.given(
-            if may_be_negative(d) {
-                -quotient
-            } else {
-                quotient
-            },
-            n,
-            d,
-        );
+        return want.given(if may_be_negative(d) { -quotient } else { quotient }, n, d);
     }
     if n.bits() == 32 && n_most <= 1 << EXACT_FLOAT_BITS {
         let quotient = exact_product(n.signed_to(Format::F32), d.signed_to(Format::F32));
@@ -133,17 +110,9 @@ fn signed<'a>(want: Want, n: Int<'a>, d: Int<'a>) -> Int<'a> {
     }
     let result = unsigned(want, magnitude(n), magnitude(d), n_most, d_most);
     let sign = |x: Int<'a>| {
-        if may_be_negative(x) {
-            x.sign()
-        } else {
-            x.site.dword(0)
-        }
+        if may_be_negative(x) { x.sign() } else { x.site.dword(0) }
     };
-    result.negate_by(if want == Want::Quotient {
-        sign(n) ^ sign(d)
-    } else {
-        sign(n)
-    })
+    result.negate_by(if want == Want::Quotient { sign(n) ^ sign(d) } else { sign(n) })
 }
 
 fn unsigned<'a>(want: Want, n: Int<'a>, d: Int<'a>, n_most: u64, d_most: u64) -> Int<'a> {
@@ -201,11 +170,7 @@ fn correct<'a>(
         // Taking too much wraps round to more than there was.
         remainder = remainder.umin(remainder - d);
     }
-    if want == Want::Quotient {
-        quotient
-    } else {
-        remainder
-    }
+    if want == Want::Quotient { quotient } else { remainder }
 }
 
 /// Schoolbook division with 32-bit digits, and without normalising.
@@ -219,11 +184,7 @@ fn long_division<'a>(want: Want, n: Int<'a>, d: Int<'a>, n_most: u64) -> Int<'a>
             rest = take(rest, estimate);
             estimate
         });
-        let wide = if rest.bits() == 32 {
-            rest.below(0)
-        } else {
-            rest
-        };
+        let wide = if rest.bits() == 32 { rest.below(0) } else { rest };
         (first + second, rest, wide.ge(d))
     };
 
@@ -252,11 +213,7 @@ fn multiplier_for(d: u64, n_most: u64, least_shift: u32) -> (u128, u32) {
     let mut excess = d - 1 - ((1 << shift) - 1) % d;
     while (excess * u128::from(n_most)) >> shift != 0 {
         shift += 1;
-        excess = if 2 * excess < d {
-            2 * excess
-        } else {
-            2 * excess - d
-        };
+        excess = if 2 * excess < d { 2 * excess } else { 2 * excess - d };
     }
     (((1 << shift) + excess) / d, shift)
 }
@@ -268,11 +225,7 @@ fn by_constant(n: Int, d: u64, n_most: u64) -> Int {
     }
     if d > n_most / 2 {
         let quotient = n.ge(d as i64).count();
-        return if bits == 64 {
-            quotient.below(0)
-        } else {
-            quotient
-        };
+        return if bits == 64 { quotient.below(0) } else { quotient };
     }
     if let Some((multiplier, shift)) = narrow_multiplier(n, d, n_most, 32) {
         return (n * multiplier) >> shift;
@@ -307,12 +260,7 @@ fn signed_by_constant(n: Int, d: u64, n_most: u64) -> Int {
         };
         product.sshr(shift - bits)
     };
-    floored
-        - if bits == 32 {
-            n.sign()
-        } else {
-            n.sign().below(n.sign())
-        }
+    floored - if bits == 32 { n.sign() } else { n.sign().below(n.sign()) }
 }
 
 /// As [`multiplier_for`], if a dword `n` is so small that the product fits in `room` bits.

@@ -22,12 +22,7 @@ pub fn fdiv(b: &mut Builder, format: Format, x: Value, y: Value, approximate: bo
 pub fn sqrt(b: &mut Builder, format: Format, x: Value, approximate: bool) -> Value {
     at(b, |site| {
         let x = site.real(format, x);
-        if approximate && format == Format::F32 {
-            x.rough_sqrt()
-        } else {
-            x.sqrt()
-        }
-        .value
+        if approximate && format == Format::F32 { x.rough_sqrt() } else { x.sqrt() }.value
     })
 }
 
@@ -41,10 +36,7 @@ fn exact_reciprocal(y: Real) -> Option<Real> {
     let exact =
         magnitude.trailing_zeros() as i32 >= fraction_bits && (1..2 * one).contains(&magnitude);
     exact.then(|| {
-        y.with(
-            y.site
-                .build(|b| b.const_of(y.format.ty(), (2 * one - magnitude) | bits & sign)),
-        )
+        y.with(y.site.build(|b| b.const_of(y.format.ty(), (2 * one - magnitude) | bits & sign)))
     })
 }
 
@@ -54,12 +46,7 @@ fn approximate_quotient<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
     }
     let reciprocal = y.widened().rcp();
     let of_one = x.bits().constant() == Some(x.format.encode(1.0));
-    if of_one {
-        reciprocal
-    } else {
-        x.widened() * reciprocal
-    }
-    .to(x.format)
+    if of_one { reciprocal } else { x.widened() * reciprocal }.to(x.format)
 }
 
 /// Gives `quotient` its sign, or replaces it where `x` or `y` is zero, infinite or NaN.
@@ -76,21 +63,14 @@ impl<'a> Real<'a> {
             let (x, y) = (self.widened(), y.widened());
             return fix_up(x.divide_moderate(y), x, y).to(Format::F16);
         }
-        let quotient = if self.flushes() {
-            self.divide_significands(y)
-        } else {
-            self.divide_scaled(y)
-        };
+        let quotient =
+            if self.flushes() { self.divide_significands(y) } else { self.divide_scaled(y) };
         fix_up(quotient, self, y)
     }
 
     /// `self / y` within an ulp, where nothing comes near overflow or underflow.
     pub fn divide_moderate(self, y: Self) -> Self {
-        let reciprocal = if self.is_double() {
-            y.sharpen(y.rcp())
-        } else {
-            y.rcp()
-        };
+        let reciprocal = if self.is_double() { y.sharpen(y.rcp()) } else { y.rcp() };
         self.correct(self * reciprocal, y, reciprocal)
     }
 
@@ -129,18 +109,14 @@ impl<'a> Real<'a> {
         let (reciprocal, quotient) = scaled_x.approach(scaled_y);
         let residual = (-scaled_y).fma(quotient, scaled_x);
         let finish = self.pick(isa::Op::v_div_fmas_f32, isa::Op::v_div_fmas_f64);
-        self.machine(
-            finish,
-            &[residual.value, reciprocal.value, quotient.value, rescale],
-        )
+        self.machine(finish, &[residual.value, reciprocal.value, quotient.value, rescale])
     }
 
     /// `v_div_scale` leaves residuals that are denormal, so it is no use when they are flushed.
     fn divide_significands(self, y: Self) -> Self {
         let ((x, x_exponent), (y, y_exponent)) = (self.frexp(), y.frexp());
         let (reciprocal, quotient) = x.approach(y);
-        x.correct(quotient, y, reciprocal)
-            .ldexp(x_exponent - y_exponent)
+        x.correct(quotient, y, reciprocal).ldexp(x_exponent - y_exponent)
     }
 
     /// The correctly rounded square root.
@@ -169,8 +145,7 @@ impl<'a> Real<'a> {
 fn single_sqrt(x: Real) -> Real {
     let root = x.rough_sqrt();
     let [below, above] = [-1, 1].map(|step| (root.bits() + step).as_real(x.format));
-    root.unless((-below).fma(root, x).le(0.0), below)
-        .unless((-above).fma(root, x).gt(0.0), above)
+    root.unless((-below).fma(root, x).le(0.0), below).unless((-above).fma(root, x).gt(0.0), above)
 }
 
 /// Both estimates start low by more than the hardware's error, so Newton's steps stay low. They end
@@ -185,6 +160,5 @@ fn double_sqrt(x: Real) -> Real {
     }
     let above = root.fma(1.25 * power_of_two(-53), root);
     // The steps turn zero and infinity into NaN, which the maximum drops.
-    root.unless((-above).fma(root, x).gt(0.0), above)
-        .max(estimate)
+    root.unless((-above).fma(root, x).gt(0.0), above).max(estimate)
 }

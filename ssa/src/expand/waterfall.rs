@@ -13,11 +13,7 @@ pub fn wrap_divergent_operands(
     cfg: &Cfg,
     uniformity: &Uniformity,
 ) -> bool {
-    if !func
-        .machine_ops
-        .iter()
-        .any(|machine| machine.op.info().position(Role::Base).is_some())
-    {
+    if !func.machine_ops.iter().any(|machine| machine.op.info().position(Role::Base).is_some()) {
         return false;
     }
     // Numbered nodes are about to move, so none may be reused.
@@ -26,20 +22,14 @@ pub fn wrap_divergent_operands(
     for (position, &block) in cfg.order().iter().enumerate() {
         let divergent =
             |func: &Function, value| divergent_operands(func, value, uniformity, position as u32);
-        if func.blocks[block]
-            .nodes
-            .iter()
-            .all(|&value| divergent(func, value).is_empty())
-        {
+        if func.blocks[block].nodes.iter().all(|&value| divergent(func, value).is_empty()) {
             continue;
         }
         changed = true;
         // Judge every node before any of them moves to a block that the analysis does not know.
         let nodes = std::mem::take(&mut func.blocks[block].nodes);
-        let nodes: Vec<_> = nodes
-            .into_iter()
-            .map(|value| (value, divergent(func, value)))
-            .collect();
+        let nodes: Vec<_> =
+            nodes.into_iter().map(|value| (value, divergent(func, value))).collect();
         let exit = func.blocks[block].exit.clone();
         let mut b = Builder::new(func, target);
         b.switch_to(block);
@@ -98,9 +88,7 @@ fn wrap(b: &mut Builder, value: Value, operands: &[usize]) {
     b.branch(served, body, &[], latch, &nothing[..results]);
 
     b.switch_to(body);
-    let access = b
-        .func
-        .new_node(Op::Machine, node.ty, &args, node.imm, body, node.loc);
+    let access = b.func.new_node(Op::Machine, node.ty, &args, node.imm, body, node.loc);
     b.list(access);
     b.jump(latch, &[access][..results]);
 

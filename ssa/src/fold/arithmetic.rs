@@ -28,11 +28,7 @@ impl Builder<'_> {
                 _ => {}
             }
         }
-        if ty == Ty::B64 {
-            self.fold_iadd64(a, b)
-        } else {
-            None
-        }
+        if ty == Ty::B64 { self.fold_iadd64(a, b) } else { None }
     }
 
     /// Adds by halves where no carry passes between them and one half needs no addition.
@@ -89,13 +85,8 @@ impl Builder<'_> {
 
     pub(super) fn fold_imul(&mut self, a: Value, b: Value) -> Option<Value> {
         let Some(factor) = self.constant(b) else {
-            let choice = |value| {
-                self.constant_choice(value)
-                    .filter(|&(_, x, y)| (x, y) == (1, 0))
-            };
-            let (flag, other) = choice(a)
-                .map(|c| (c.0, b))
-                .or(choice(b).map(|c| (c.0, a)))?;
+            let choice = |value| self.constant_choice(value).filter(|&(_, x, y)| (x, y) == (1, 0));
+            let (flag, other) = choice(a).map(|c| (c.0, b)).or(choice(b).map(|c| (c.0, a)))?;
             let zero = self.const32(0);
             return Some(self.select(flag, other, zero));
         };
@@ -142,9 +133,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn fold_umulhi(&mut self, a: Value, b: Value) -> Option<Value> {
-        let factor = self
-            .constant(b)
-            .filter(|&factor| factor > 1 && factor.is_power_of_two())?;
+        let factor = self.constant(b).filter(|&factor| factor > 1 && factor.is_power_of_two())?;
         Some(self.ushr_imm(a, 32 - factor.trailing_zeros()))
     }
 

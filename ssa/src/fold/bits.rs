@@ -61,9 +61,9 @@ impl Builder<'_> {
             Op::Ubfe | Op::Sbfe => {
                 Some((node.arg(0), node.imm as u32 & 0xff, (node.imm >> 8) as u32))
             }
-            Op::Ushr | Op::Sshr => self
-                .shifted(node.op, value)
-                .map(|(x, count)| (x, count, 32 - count)),
+            Op::Ushr | Op::Sshr => {
+                self.shifted(node.op, value).map(|(x, count)| (x, count, 32 - count))
+            }
             _ => None,
         }
     }
@@ -155,11 +155,7 @@ impl Builder<'_> {
         {
             return None;
         }
-        let needed = if op == Op::Shl {
-            DWORD >> count
-        } else {
-            DWORD << count & DWORD
-        };
+        let needed = if op == Op::Shl { DWORD >> count } else { DWORD << count & DWORD };
         let peeled = self.peel(a, needed);
         if peeled != a {
             let count = self.const32(count);
@@ -239,11 +235,7 @@ impl Builder<'_> {
             // A dword moved to the top and partly back is extended and scaled.
             Op::Ushr | Op::Sshr if known.trailing_zeros() >= 32 && count >= 2 => {
                 let (high, factor) = (self.hi(a), self.const32(1 << (32 - count)));
-                let wide = if op == Op::Ushr {
-                    Op::UmulWide
-                } else {
-                    Op::SmulWide
-                };
+                let wide = if op == Op::Ushr { Op::UmulWide } else { Op::SmulWide };
                 return Some(self.emit(wide, Ty::B64, &[high, factor], 0));
             }
             Op::Shl => return self.fold_scaled_index(a, count),
@@ -290,9 +282,7 @@ impl Builder<'_> {
         if bits == 0 || self.known_bits(high).trailing_zeros() >= bits {
             return Some(self.ushr_imm(low, bits));
         }
-        self.known_bits(low)
-            .fits(bits)
-            .then(|| self.shl_imm(high, 32 - bits))
+        self.known_bits(low).fits(bits).then(|| self.shl_imm(high, 32 - bits))
     }
 
     pub(super) fn fold_field(
@@ -325,10 +315,7 @@ impl Builder<'_> {
         {
             return Some(self.emit(op, Ty::B32, &[x], field(start + offset)));
         }
-        if let Some((x, count)) = self
-            .shifted(Op::Shl, a)
-            .filter(|&(_, count)| count <= offset)
-        {
+        if let Some((x, count)) = self.shifted(Op::Shl, a).filter(|&(_, count)| count <= offset) {
             return Some(self.emit(op, Ty::B32, &[x], field(offset - count)));
         }
         if let Some((_, high)) = self.binary(Op::PackHalves, a).filter(|_| offset >= 16) {

@@ -91,11 +91,8 @@ impl Builder<'_> {
             (may_be_equal, Ordering::Equal),
             (known_a.max > known_b.ones, Ordering::Greater),
         ];
-        let may_give = |outcome| {
-            orders
-                .iter()
-                .any(|&(may, order)| may && holds(condition, order) == outcome)
-        };
+        let may_give =
+            |outcome| orders.iter().any(|&(may, order)| may && holds(condition, order) == outcome);
         let may_hold = may_give(true);
         (may_hold != may_give(false)).then_some(may_hold)
     }
@@ -121,11 +118,7 @@ impl Builder<'_> {
         }
         let outcome = |value: Value, index| {
             let node = &self.func[value];
-            if node.op == Op::Select && node.arg(0) == condition {
-                node.arg(index)
-            } else {
-                value
-            }
+            if node.op == Op::Select && node.arg(0) == condition { node.arg(index) } else { value }
         };
         let (then, otherwise) = (outcome(a, 1), outcome(b, 2));
         if (then, otherwise) != (a, b) {

@@ -50,11 +50,7 @@ pub(crate) fn evaluate(op: Op, ty: Ty, args: [u64; 3], imm: u64, flush: bool) ->
         Op::Select => [c, b][a as usize],
         Op::Icmp => {
             let condition = IntCond::from_bits(imm);
-            let order = if condition.is_signed() {
-                signed(a).cmp(&signed(b))
-            } else {
-                a.cmp(&b)
-            };
+            let order = if condition.is_signed() { signed(a).cmp(&signed(b)) } else { a.cmp(&b) };
             holds(condition, order).into()
         }
         Op::Fneg => a ^ Format::from_bits(imm).encode(-0.0),
@@ -94,9 +90,9 @@ fn evaluate_float(op: Op, args: [u64; 3], imm: u64, flush: bool) -> Option<u64> 
         Op::Fsub => arg(0)? - arg(1)?,
         Op::Fmul => arg(0)? * arg(1)?,
         Op::Fma if format() == Format::F64 => arg(0)?.mul_add(arg(1)?, arg(2)?),
-        Op::Fma if format() == Format::F32 => (arg(0)? as f32)
-            .mul_add(arg(1)? as f32, arg(2)? as f32)
-            .into(),
+        Op::Fma if format() == Format::F32 => {
+            (arg(0)? as f32).mul_add(arg(1)? as f32, arg(2)? as f32).into()
+        }
         Op::Fcanonicalize => arg(0)?,
         Op::Floor => arg(0)?.floor(),
         Op::Ceil => arg(0)?.ceil(),

@@ -77,11 +77,7 @@ impl Function {
             let bits = [self.constant(node.arg(1))?, 0, 0];
             super::evaluate(Op::Fcanonicalize, node.ty, bits, format, false)?;
             let limit = super::evaluate(Op::FloatToSint, node.ty, bits, format, false)? as i32;
-            Some((
-                node.op,
-                node.arg(0),
-                33 - (limit ^ limit >> 31).leading_zeros(),
-            ))
+            Some((node.op, node.arg(0), 33 - (limit ^ limit >> 31).leading_zeros()))
         };
         let outer = bound(self[conversion].arg(0))?;
         let inner = bound(outer.1)?;

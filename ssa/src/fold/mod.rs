@@ -111,11 +111,7 @@ impl Builder<'_> {
         if node.op != Op::Select {
             return None;
         }
-        Some((
-            node.arg(0),
-            self.constant(node.arg(1))?,
-            self.constant(node.arg(2))?,
-        ))
+        Some((node.arg(0), self.constant(node.arg(1))?, self.constant(node.arg(2))?))
     }
 
     /// Applies an operation to both outcomes of a choice between constants. CLIF's booleans are

@@ -71,9 +71,7 @@ impl Builder<'_> {
             return i32::try_from(bits as i64).is_ok();
         }
         self.known_bits(value).fits(31)
-            || self
-                .binary(Op::Pack, value)
-                .is_some_and(|(low, high)| self.is_sign_of(high, low))
+            || self.binary(Op::Pack, value).is_some_and(|(low, high)| self.is_sign_of(high, low))
     }
 
     fn is_sign_of(&self, sign: Value, value: Value) -> bool {

@@ -26,19 +26,13 @@ pub(super) fn cbrt(x: Real) -> Real {
     // The exponent divided by three and rounded down.
     let third = (((exponent + 1200) * 21846) >> 16) - 400;
     let cube = significand.ldexp(exponent - third * 3);
-    let inverse = (cube.to(Format::F32).rough_log2() * (-1.0 / 3.0))
-        .rough_exp2()
-        .to(x.format);
+    let inverse = (cube.to(Format::F32).rough_log2() * (-1.0 / 3.0)).rough_exp2().to(x.format);
     let slope = inverse * inverse;
     let mut root = cube * slope;
     for _ in 0..x.pick(1, 2) {
-        root = (root * root)
-            .fma(root, -cube)
-            .fma(slope * (-1.0 / 3.0), root);
+        root = (root * root).fma(root, -cube).fma(slope * (-1.0 / 3.0), root);
     }
-    root.ldexp(third)
-        .copysign(x)
-        .unless(x.is(NO_SIGNIFICAND) | x.eq(0.0), x)
+    root.ldexp(third).copysign(x).unless(x.is(NO_SIGNIFICAND) | x.eq(0.0), x)
 }
 
 /// Long division of the significands, taking nearly a significand's worth of bits in each step.
@@ -59,8 +53,5 @@ pub(super) fn fmod<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
     });
     let rest = x.with(rest);
     let rest = rest.unless(rest.lt(0.0), rest + divisor);
-    rest.ldexp(y_exponent)
-        .copysign(x)
-        .only_if(divides, x)
-        .nan_if(!defined)
+    rest.ldexp(y_exponent).copysign(x).only_if(divides, x).nan_if(!defined)
 }

@@ -47,9 +47,7 @@ pub(super) fn exp(x: Real) -> Real {
     // Where `n` is clamped the fraction is huge instead, and so saturates the right way.
     let [high, low, _] = LOG2_E.terms(x);
     let n = (x * high).nearest().max(-saturation(x)).min(saturation(x));
-    x.fma(low, x.fma(high, -n))
-        .rough_exp2()
-        .ldexp(n.to_signed())
+    x.fma(low, x.fma(high, -n)).rough_exp2().ldexp(n.to_signed())
 }
 
 pub(super) fn exp2(x: Real) -> Real {

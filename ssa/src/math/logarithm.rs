@@ -26,48 +26,31 @@ impl<'a> Sum<'a> {
     /// `a * b` exactly.
     pub fn product(a: Real<'a>, b: Real<'a>) -> Self {
         let high = a * b;
-        Self {
-            high,
-            low: a.fma(b, -high),
-        }
+        Self { high, low: a.fma(b, -high) }
     }
 
     /// `a + b` exactly, where `a` is zero or has no smaller an exponent than `b`.
     fn of_ordered(a: Real<'a>, b: Real<'a>) -> Self {
         let high = a + b;
-        Self {
-            high,
-            low: b - (high - a),
-        }
+        Self { high, low: b - (high - a) }
     }
 
     /// Adds a number of any size.
     pub fn plus(self, term: Real<'a>) -> Self {
         let high = self.high + term;
         let taken = high - self.high;
-        Self {
-            high,
-            low: self.low + ((self.high - (high - taken)) + (term - taken)),
-        }
+        Self { high, low: self.low + ((self.high - (high - taken)) + (term - taken)) }
     }
 
     /// Adds a number of no greater magnitude, or any number to zero.
     fn plus_smaller(self, other: Self) -> Self {
         let sum = Self::of_ordered(self.high, other.high);
-        Self {
-            low: sum.low + (self.low + other.low),
-            ..sum
-        }
+        Self { low: sum.low + (self.low + other.low), ..sum }
     }
 
     fn times(self, other: Self) -> Self {
         let product = Self::product(self.high, other.high);
-        Self {
-            low: self
-                .high
-                .fma(other.low, self.low.fma(other.high, product.low)),
-            ..product
-        }
+        Self { low: self.high.fma(other.low, self.low.fma(other.high, product.low)), ..product }
     }
 }
 
@@ -90,9 +73,7 @@ fn small_log1p(f: Real) -> Real {
 /// `result` where `x` is positive and finite, and elsewhere what any logarithm of `x` is.
 fn within_domain<'a>(result: Real<'a>, x: Real<'a>) -> Real<'a> {
     let special = x.unless(x.eq(0.0), f64::NEG_INFINITY);
-    result
-        .unless(x.is(class::ZERO | class::INFINITE | class::NAN), special)
-        .nan_if(x.lt(0.0))
+    result.unless(x.is(class::ZERO | class::INFINITE | class::NAN), special).nan_if(x.lt(0.0))
 }
 
 /// `unit * log2(x)` for a single, by the hardware.
@@ -123,10 +104,7 @@ pub(super) fn log2(x: Real) -> Real {
         return scaled_log2(x, None);
     }
     let (m, e) = split(x);
-    within_domain(
-        small_log1p(m - 1.0).fma(LOG2_E.terms(x)[0], e.signed_to(x.format)),
-        x,
-    )
+    within_domain(small_log1p(m - 1.0).fma(LOG2_E.terms(x)[0], e.signed_to(x.format)), x)
 }
 
 pub(super) fn log1p(x: Real) -> Real {
@@ -147,41 +125,24 @@ fn precise_log(x: Real) -> Sum {
     let divisor = Sum::of_ordered(x.number(2.0), f);
     let reciprocal = x.number(1.0).divide_moderate(divisor.high);
     let high = f * reciprocal;
-    let s = Sum {
-        high,
-        low: (-high).fma(divisor.low, (-high).fma(divisor.high, f)) * reciprocal,
-    };
+    let s = Sum { high, low: (-high).fma(divisor.low, (-high).fma(divisor.high, f)) * reciprocal };
 
     let square = s.times(s);
     let [two_thirds, correction, _] = TWO_THIRDS.terms(x);
     let series = Sum::of_ordered(x.number(two_thirds), square.high * ATANH.at(square.high));
-    let tail = square.times(s).times(Sum {
-        low: series.low + correction,
-        ..series
-    });
-    let log_m = Sum {
-        high: s.high * 2.0,
-        low: s.low * 2.0,
-    }
-    .plus_smaller(tail);
+    let tail = square.times(s).times(Sum { low: series.low + correction, ..series });
+    let log_m = Sum { high: s.high * 2.0, low: s.low * 2.0 }.plus_smaller(tail);
 
     let ([ln2_high, ln2_low, _], e) = (LN_2.terms(x), e.signed_to(x.format));
     let octaves = Sum::product(e, x.number(ln2_high));
-    Sum {
-        low: e.fma(ln2_low, octaves.low),
-        ..octaves
-    }
-    .plus_smaller(log_m)
+    Sum { low: e.fma(ln2_low, octaves.low), ..octaves }.plus_smaller(log_m)
 }
 
 pub(super) fn pow<'a>(x: Real<'a>, y: Real<'a>) -> Real<'a> {
     let log = precise_log(x.abs());
     let exponent = Sum::product(within_domain(log.high, x.abs()), y);
     let limit = saturation(x);
-    let tail = log
-        .low
-        .fma(y, exponent.low)
-        .only_if(exponent.high.abs().le(limit), 0.0);
+    let tail = log.low.fma(y, exponent.low).only_if(exponent.high.abs().le(limit), 0.0);
     let magnitude = exp_of_sum(exponent.high.limited(limit), Some(tail));
     let magnitude = magnitude.unless(y.eq(0.0) | x.abs().eq(1.0), 1.0);
 

@@ -15,18 +15,10 @@ pub(super) struct Polynomial {
 impl Polynomial {
     pub fn at<'a>(&self, x: Real<'a>) -> Real<'a> {
         let coefficient = |i| {
-            if x.is_double() {
-                self.double[i]
-            } else {
-                f64::from(self.single[i])
-            }
+            if x.is_double() { self.double[i] } else { f64::from(self.single[i]) }
         };
         let degree = x.pick(self.single.len(), self.double.len()) - 1;
-        (0..degree)
-            .rev()
-            .fold(x.number(coefficient(degree)), |sum, i| {
-                sum.fma(x, coefficient(i))
-            })
+        (0..degree).rev().fold(x.number(coefficient(degree)), |sum, i| sum.fma(x, coefficient(i)))
     }
 }
 
@@ -48,21 +40,12 @@ impl Constant {
     }
 }
 
-pub(super) const LN_2: Constant = Constant([
-    std::f64::consts::LN_2,
-    2.3190468138462996e-17,
-    5.707708438416212e-34,
-]);
-pub(super) const LOG2_E: Constant = Constant([
-    std::f64::consts::LOG2_E,
-    2.0355273740931033e-17,
-    -1.0614659956117258e-33,
-]);
-pub(super) const HALF_PI: Constant = Constant([
-    std::f64::consts::FRAC_PI_2,
-    6.123233995736766e-17,
-    -1.4973849048591698e-33,
-]);
+pub(super) const LN_2: Constant =
+    Constant([std::f64::consts::LN_2, 2.3190468138462996e-17, 5.707708438416212e-34]);
+pub(super) const LOG2_E: Constant =
+    Constant([std::f64::consts::LOG2_E, 2.0355273740931033e-17, -1.0614659956117258e-33]);
+pub(super) const HALF_PI: Constant =
+    Constant([std::f64::consts::FRAC_PI_2, 6.123233995736766e-17, -1.4973849048591698e-33]);
 pub(super) const TWO_THIRDS: Constant =
     Constant([2.0 / 3.0, 3.700743415417188e-17, 2.0543252740130515e-33]);
 
@@ -163,13 +146,7 @@ pub(super) const ATAN: Polynomial = Polynomial {
 
 /// `(asin(x) / x - 1) / x²` in `x²`, for `|x|` up to 0.5.
 pub(super) const ASIN: Polynomial = Polynomial {
-    single: &[
-        0.16666754,
-        0.074952535,
-        0.045475744,
-        0.024153905,
-        0.042208347,
-    ],
+    single: &[0.16666754, 0.074952535, 0.045475744, 0.024153905, 0.042208347],
     double: &[
         0.16666666666665375,
         0.07500000000344766,

@@ -37,9 +37,9 @@ impl Context<'_> {
     fn arranged(&mut self, b: &mut Builder, address: Value, excess: i64) -> Value {
         let mut terms = Terms::new();
         match b.binary(Op::Iadd, address) {
-            Some((x, y)) => [x, y]
-                .into_iter()
-                .for_each(|term| self.collect(b, term, 0, &mut terms)),
+            Some((x, y)) => {
+                [x, y].into_iter().for_each(|term| self.collect(b, term, 0, &mut terms))
+            }
             None => self.collect(b, address, 0, &mut terms),
         }
         if excess == 0 && terms.len() == 2 {
@@ -47,15 +47,10 @@ impl Context<'_> {
         }
         // Lanes that differ by less than 2^32 can share a base in scalar registers.
         let divergent = terms.iter().filter(|term| term.0.diverges);
-        let spread = divergent.fold(0u64, |sum, term| {
-            sum.saturating_add(b.known_bits(term.1).max)
-        });
+        let spread = divergent.fold(0u64, |sum, term| sum.saturating_add(b.known_bits(term.1).max));
         if excess != 0 {
             // Otherwise accesses share the whole sum, and each adds its own constant.
-            let rank = Rank {
-                depth: u16::MAX,
-                diverges: spread >> 32 != 0,
-            };
+            let rank = Rank { depth: u16::MAX, diverges: spread >> 32 != 0 };
             terms.push((rank, b.const64(excess as u64)));
         }
         if spread >> 32 != 0 {
@@ -91,9 +86,7 @@ impl Context<'_> {
 }
 
 fn sum<'a>(b: &mut Builder, terms: impl Iterator<Item = &'a (Rank, Value)>) -> Value {
-    let total = terms
-        .map(|term| term.1)
-        .reduce(|total, term| b.iadd(total, term));
+    let total = terms.map(|term| term.1).reduce(|total, term| b.iadd(total, term));
     total.unwrap_or_else(|| b.const_of(Ty::B64, 0))
 }
 
@@ -106,14 +99,6 @@ fn excess_offset(b: &Builder, class: Class, offset: i32) -> i64 {
     }
     let (offset, least) = (i64::from(offset), i64::from(*range.start()));
     let window = (i64::from(*range.end()) - least + 1).min(1 << 24);
-    let window = if class == Class::Ds && offset < 0 {
-        256
-    } else {
-        1 << window.ilog2()
-    };
-    if range.end() == range.start() {
-        0
-    } else {
-        (offset - least).div_euclid(window) * window
-    }
+    let window = if class == Class::Ds && offset < 0 { 256 } else { 1 << window.ilog2() };
+    if range.end() == range.start() { 0 } else { (offset - least).div_euclid(window) * window }
 }

@@ -30,13 +30,7 @@ impl Location {
         let offset = (constant.wrapping_add(access.offset as u64) << unused) as i64 >> unused;
         let (terms, constant) = indexed(func, base).unwrap_or(((base, base, 0), 0));
         let constant = constant.wrapping_add(offset as i32);
-        Self {
-            base,
-            offset,
-            access,
-            terms,
-            constant,
-        }
+        Self { base, offset, access, terms, constant }
     }
 
     /// Whether both are plainly the same bytes.
@@ -73,10 +67,7 @@ fn indexed(func: &Function, address: Value) -> Option<((Value, Value, u32), i32)
         Some(Some(constant)) => (index.arg(0), constant as u32),
         _ => (scaled.arg(0), 0),
     };
-    Some((
-        (sum.arg(0), index, factor),
-        constant.wrapping_mul(factor) as i32,
-    ))
+    Some(((sum.arg(0), index, factor), constant.wrapping_mul(factor) as i32))
 }
 
 /// Whether two accesses may overlap, whatever their addresses.

@@ -49,9 +49,7 @@ impl Branches {
         rewriter: &mut Rewriter,
     ) -> Outcome {
         let pred_counts = &mut self.pred_counts;
-        cfg.order()
-            .iter()
-            .for_each(|&block| pred_counts[block] = cfg.preds(block).len());
+        cfg.order().iter().for_each(|&block| pred_counts[block] = cfg.preds(block).len());
         let first_new = func.nodes.next_key();
         let mut editor = Editor {
             func,
@@ -88,9 +86,7 @@ impl Editor<'_> {
             return false;
         }
         let args = edge.args.clone();
-        for (param, arg) in std::mem::take(&mut self.func.blocks[next].params)
-            .into_iter()
-            .zip(args)
+        for (param, arg) in std::mem::take(&mut self.func.blocks[next].params).into_iter().zip(args)
         {
             // Taking the whole of a value is a copy, which the next simplification removes.
             self.func.rewrite(param, Op::Extract, &[arg], 0);
@@ -131,10 +127,7 @@ impl Editor<'_> {
             node if node.op == Op::Param && node.block == edge.to => edge.args[node.imm as usize],
             _ => arg,
         };
-        let direct = Edge {
-            to: onward.to,
-            args: onward.args.iter().map(passed).collect(),
-        };
+        let direct = Edge { to: onward.to, args: onward.args.iter().map(passed).collect() };
         let bypassed = edge.to;
         self.pred_counts[direct.to] += usize::from(!is_only_way);
         self.pred_counts[bypassed] -= 1;
@@ -154,10 +147,7 @@ impl Editor<'_> {
         }
         self.func.blocks[from].nodes.clear();
         self.outcome.removed_block = true;
-        std::mem::replace(
-            &mut self.func.blocks[from].exit,
-            Exit::Return(SmallVec::new()),
-        )
+        std::mem::replace(&mut self.func.blocks[from].exit, Exit::Return(SmallVec::new()))
     }
 
     fn diverges(&self, condition: Value) -> bool {
@@ -178,11 +168,8 @@ impl Editor<'_> {
     fn select_cost(&self, a: &Edge, b: &Edge) -> Option<u32> {
         let differing = a.args.iter().zip(&b.args).filter(|(a, b)| a != b);
         let dwords = differing.map(|(&arg, _)| self.func[arg].ty.dwords());
-        (a.to == b.to).then(|| {
-            dwords
-                .map(|dwords| (dwords <= 2).then_some(u32::from(dwords.max(1))))
-                .sum()
-        })?
+        (a.to == b.to)
+            .then(|| dwords.map(|dwords| (dwords <= 2).then_some(u32::from(dwords.max(1)))).sum())?
     }
 
     fn convert(&mut self, block: Block) -> bool {
@@ -225,18 +212,16 @@ impl Editor<'_> {
             return false;
         };
         let candidate =
-            [(0, 0), (0, 1), (1, 0), (1, 1)]
-                .into_iter()
-                .find_map(|(side, inner_side)| {
-                    let Exit::Branch(second, inner) = &self.func.blocks[outer[side].to].exit else {
-                        return None;
-                    };
-                    let selects = self.select_cost(&outer[1 - side], &inner[1 - inner_side])?;
-                    let is_cheap = selects < MASKING_COST
-                        && self.speculation_cost(block, outer[side].to)? <= MAX_CONDITION_COST;
-                    (is_cheap && self.diverges(*first) && self.diverges(*second))
-                        .then(|| (side, inner_side, *second, inner.clone()))
-                });
+            [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().find_map(|(side, inner_side)| {
+                let Exit::Branch(second, inner) = &self.func.blocks[outer[side].to].exit else {
+                    return None;
+                };
+                let selects = self.select_cost(&outer[1 - side], &inner[1 - inner_side])?;
+                let is_cheap = selects < MASKING_COST
+                    && self.speculation_cost(block, outer[side].to)? <= MAX_CONDITION_COST;
+                (is_cheap && self.diverges(*first) && self.diverges(*second))
+                    .then(|| (side, inner_side, *second, inner.clone()))
+            });
         let Some((side, inner_side, second, inner)) = candidate else {
             return false;
         };
@@ -248,12 +233,8 @@ impl Editor<'_> {
                 _ => self.append(block, Op::Not, Ty::BOOL, &[condition]),
             });
         let both = self.append(block, Op::And, Ty::BOOL, &[first, second]);
-        let shared = self.select_edge(
-            block,
-            first,
-            inner[1 - inner_side].clone(),
-            &outer[1 - side],
-        );
+        let shared =
+            self.select_edge(block, first, inner[1 - inner_side].clone(), &outer[1 - side]);
         self.func.blocks[block].exit = Exit::Branch(both, [inner[inner_side].clone(), shared]);
         true
     }
@@ -266,24 +247,11 @@ impl Editor<'_> {
         mut then: Edge,
         otherwise: &Edge,
     ) -> Edge {
-        for (arg, &other) in then
-            .args
-            .iter_mut()
-            .zip(&otherwise.args)
-            .filter(|(a, b)| *a != *b)
-        {
-            *arg = self.append(
-                block,
-                Op::Select,
-                self.func[other].ty,
-                &[condition, *arg, other],
-            );
+        for (arg, &other) in then.args.iter_mut().zip(&otherwise.args).filter(|(a, b)| *a != *b) {
+            *arg = self.append(block, Op::Select, self.func[other].ty, &[condition, *arg, other]);
         }
         self.pred_counts[then.to] -= 1;
-        self.outcome = Outcome {
-            removed_block: true,
-            removed_branch: true,
-        };
+        self.outcome = Outcome { removed_block: true, removed_branch: true };
         then
     }
 

@@ -25,9 +25,7 @@ impl Context<'_> {
             return None;
         }
         // Looking deep may find more than two sources, where looking at the operands finds two.
-        [MAX_DEPTH, 1]
-            .into_iter()
-            .find_map(|depth| self.permute_within(b, value, depth))
+        [MAX_DEPTH, 1].into_iter().find_map(|depth| self.permute_within(b, value, depth))
     }
 
     fn permute_within(&mut self, b: &mut Builder, value: Value, depth: u32) -> Option<Value> {
@@ -40,15 +38,9 @@ impl Context<'_> {
             return None;
         }
         let code = |byte: Option<(Value, u32)>| {
-            byte.map_or(ZERO, |(source, index)| {
-                index + if source == low { 0 } else { 4 }
-            })
+            byte.map_or(ZERO, |(source, index)| index + if source == low { 0 } else { 4 })
         };
-        match bytes
-            .iter()
-            .rev()
-            .fold(0, |selector, &byte| selector << 8 | code(byte))
-        {
+        match bytes.iter().rev().fold(0, |selector, &byte| selector << 8 | code(byte)) {
             0x0302_0100 => Some(low),
             0x0001_0203 => Some(b.bswap(low)),
             selector => (b.target.supports(isa::Op::v_perm_b32) && self.rank(b, value).diverges)
@@ -62,16 +54,9 @@ impl Context<'_> {
     /// Counts in `absorbed` the nodes looked through that nothing else uses.
     fn bytes_of(&self, b: &Builder, value: Value, depth: u32, absorbed: &mut u32) -> Bytes {
         let mut within = 0;
-        match (depth > 0)
-            .then(|| self.moved_bytes(b, value, depth - 1, &mut within))
-            .flatten()
-        {
+        match (depth > 0).then(|| self.moved_bytes(b, value, depth - 1, &mut within)).flatten() {
             Some(bytes) => {
-                *absorbed += if self.may_absorb(b, value) {
-                    within + 1
-                } else {
-                    0
-                };
+                *absorbed += if self.may_absorb(b, value) { within + 1 } else { 0 };
                 bytes
             }
             None => {
@@ -95,11 +80,7 @@ impl Context<'_> {
         let count = |index| whole(b.constant(node.arg(index))? & 31);
         let window = |low: Bytes, high: Bytes, start: usize| -> Bytes {
             std::array::from_fn(|index| {
-                if start + index < 4 {
-                    low[start + index]
-                } else {
-                    high[start + index - 4]
-                }
+                if start + index < 4 { low[start + index] } else { high[start + index - 4] }
             })
         };
         Some(match node.op {
@@ -114,10 +95,7 @@ impl Context<'_> {
             }
             Op::And => {
                 let mask = (b.constant(node.arg(1))? as u32).to_le_bytes();
-                let bytes = mask
-                    .iter()
-                    .all(|&byte| byte == 0 || byte == 0xff)
-                    .then(|| arg(0))?;
+                let bytes = mask.iter().all(|&byte| byte == 0 || byte == 0xff).then(|| arg(0))?;
                 std::array::from_fn(|index| bytes[index].filter(|_| mask[index] != 0))
             }
             Op::PackHalves => {
@@ -127,23 +105,17 @@ impl Context<'_> {
             Op::Or => {
                 let possible =
                     |index| (b.known_bits(node.arg(index)).possible() as u32).to_le_bytes();
-                let is_disjoint = possible(0)
-                    .iter()
-                    .zip(possible(1))
-                    .all(|(&x, y)| x == 0 || y == 0);
+                let is_disjoint =
+                    possible(0).iter().zip(possible(1)).all(|(&x, y)| x == 0 || y == 0);
                 let (x, y) = is_disjoint.then(|| (arg(0), arg(1)))?;
-                std::array::from_fn(|index| {
-                    if possible(0)[index] == 0 {
-                        y[index]
-                    } else {
-                        x[index]
-                    }
-                })
+                std::array::from_fn(
+                    |index| {
+                        if possible(0)[index] == 0 { y[index] } else { x[index] }
+                    },
+                )
             }
             Op::Machine if b.func.machine_ops[node.imm as usize].op == isa::Op::v_perm_b32 => {
-                let selector = (b.constant(node.arg(2))? as u32)
-                    .to_le_bytes()
-                    .map(u32::from);
+                let selector = (b.constant(node.arg(2))? as u32).to_le_bytes().map(u32::from);
                 let source =
                     |code: u32| (code != ZERO).then(|| (node.arg(usize::from(code < 4)), code % 4));
                 selector

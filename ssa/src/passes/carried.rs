@@ -22,16 +22,9 @@ const MAX_DWORDS: usize = 16;
 pub(super) fn run(func: &mut Function, cfg: &Cfg) -> bool {
     let before = func.slots.len();
     // A stand-in that stayed in memory would only cost. The blocks added here lower the capacity.
-    let in_use: usize = func
-        .slots
-        .iter()
-        .map(|slot| slot.bytes.div_ceil(4) as usize)
-        .sum();
+    let in_use: usize = func.slots.iter().map(|slot| slot.bytes.div_ceil(4) as usize).sum();
     let mut room = (super::slots::capacity(cfg) / 2).saturating_sub(in_use);
-    for this in cfg
-        .loops()
-        .filter(|&this| cfg.loop_blocks(this).len() <= MAX_BLOCKS)
-    {
+    for this in cfg.loops().filter(|&this| cfg.loop_blocks(this).len() <= MAX_BLOCKS) {
         let Some(accesses) = plain_accesses(func, cfg, this) else {
             continue;
         };
@@ -48,14 +41,10 @@ pub(super) fn run(func: &mut Function, cfg: &Cfg) -> bool {
             {
                 continue;
             }
-            let group = accesses
-                .iter()
-                .filter(|(_, other)| other.may_overlap(&stored));
+            let group = accesses.iter().filter(|(_, other)| other.may_overlap(&stored));
             let always_runs = |value: Value| cfg.dominates(func[value].block, cfg[this].latch);
             let members: Vec<Value> = group.clone().map(|member| member.0).collect();
-            let mut stores = members
-                .iter()
-                .filter(|&&member| func[member].op == Op::Store);
+            let mut stores = members.iter().filter(|&&member| func[member].op == Op::Store);
             let is_first = stores.clone().next() == Some(&store);
             if is_first
                 && group.clone().all(|(_, other)| other.is_same(&stored))
@@ -88,14 +77,13 @@ fn plain_accesses(func: &Function, cfg: &Cfg, this: Loop) -> Option<Vec<(Value, 
     {
         return None;
     }
-    let accesses = nodes
-        .filter(|&&value| func.effect(value) >= Effect::Reads)
-        .enumerate()
-        .map(|(count, &value)| {
+    let accesses = nodes.filter(|&&value| func.effect(value) >= Effect::Reads).enumerate().map(
+        |(count, &value)| {
             let is_plain =
                 matches!(func[value].op, Op::Load | Op::Store) && func[value].access().is_plain();
             (is_plain && count < MAX_ACCESSES).then(|| (value, Location::of(func, value)))
-        });
+        },
+    );
     accesses.collect()
 }
 
@@ -107,10 +95,7 @@ fn is_fixed(func: &Function, cfg: &Cfg, this: Loop, value: Value, depth: u32) ->
             && node.op != Op::Param
             && node.effect == Effect::Pure
             && node.short_args().is_some()
-            && func
-                .args(value)
-                .iter()
-                .all(|&arg| is_fixed(func, cfg, this, arg, depth - 1))
+            && func.args(value).iter().all(|&arg| is_fixed(func, cfg, this, arg, depth - 1))
 }
 
 /// Moves a fixed value's computation to the preheader.
@@ -142,27 +127,10 @@ fn stand_in(
         value
     };
     hoist(func, cfg, this, address);
-    let slot = append(
-        func,
-        preheader,
-        Op::StackAddress,
-        Ty::B32,
-        &[],
-        func.slots.len() as u64,
-    );
-    func.slots.push(StackSlot {
-        bytes: node.access().bytes.into(),
-        align: 4,
-    });
+    let slot = append(func, preheader, Op::StackAddress, Ty::B32, &[], func.slots.len() as u64);
+    func.slots.push(StackSlot { bytes: node.access().bytes.into(), align: 4 });
     let first = append(func, preheader, Op::Load, ty, &[address], node.imm);
-    append(
-        func,
-        preheader,
-        Op::Store,
-        Ty::VOID,
-        &[slot, first],
-        private,
-    );
+    append(func, preheader, Op::Store, Ty::VOID, &[slot, first], private);
     for &member in members {
         let Node { op, block, .. } = func[member];
         if op == Op::Load {
@@ -179,10 +147,7 @@ fn stand_in(
                 node.loc,
             );
             let nodes = &mut func.blocks[block].nodes;
-            nodes.insert(
-                nodes.iter().take_while(|&&other| other != member).count(),
-                copy,
-            );
+            nodes.insert(nodes.iter().take_while(|&&other| other != member).count(), copy);
         }
     }
     if let Some(after) = after {

@@ -31,11 +31,7 @@ impl Cloner {
             self.copy_contents(func, rewriter, block, copy);
             let mut exit = func.blocks[block].exit.clone();
             exit.map_uses(|value| self.value(value));
-            for edge in exit
-                .edges_mut()
-                .iter_mut()
-                .filter(|edge| edge.to != blocks[0])
-            {
+            for edge in exit.edges_mut().iter_mut().filter(|edge| edge.to != blocks[0]) {
                 edge.to = self.block(edge.to);
             }
             func.blocks[copy].exit = exit;
@@ -67,11 +63,8 @@ impl Cloner {
         for index in 0..func.blocks[block].nodes.len() {
             let value = func.blocks[block].nodes[index];
             let node = func[value];
-            let args: SmallVec<[Value; 8]> = func
-                .args(value)
-                .iter()
-                .map(|&arg| self.value(arg))
-                .collect();
+            let args: SmallVec<[Value; 8]> =
+                func.args(value).iter().map(|&arg| self.value(arg)).collect();
             let new = func.new_node(node.op, node.ty, &args, node.imm, copy, node.loc);
             func.nodes[new].known = node.known;
             func.blocks[copy].nodes.push(new);

@@ -48,16 +48,14 @@ impl Context<'_> {
             Op::Extract => self.narrow(b, value),
             Op::Fadd | Op::Fsub if b.func.contract => self.contract(b, value),
             Op::And | Op::Or if b.ty(value) == Ty::BOOL => self.join_comparisons(b, value),
-            Op::PackHalves => self
-                .pair_halves(b, value)
-                .or_else(|| self.permute_bytes(b, value)),
+            Op::PackHalves => self.pair_halves(b, value).or_else(|| self.permute_bytes(b, value)),
             Op::Or => self.permute_bytes(b, value),
             Op::Imul | Op::Umulhi | Op::Smulhi if !self.high_products.is_empty() => {
                 self.share_product(b, value)
             }
-            Op::Iadd if b.ty(value) == Ty::B64 => self
-                .accumulate_product(b, value)
-                .or_else(|| self.add_carries_first(b, value)),
+            Op::Iadd if b.ty(value) == Ty::B64 => {
+                self.accumulate_product(b, value).or_else(|| self.add_carries_first(b, value))
+            }
             _ if op.is_access() => {
                 self.arrange_address(b, value);
                 None
@@ -159,17 +157,9 @@ impl Context<'_> {
     }
 
     fn share_product(&mut self, b: &mut Builder, half: Value) -> Option<Value> {
-        let index = self
-            .high_products
-            .binary_search_by_key(&half, |product| product.0)
-            .ok()?;
+        let index = self.high_products.binary_search_by_key(&half, |product| product.0).ok()?;
         let node = b.func[half];
-        let wide = b.emit(
-            self.high_products[index].1,
-            Ty::B64,
-            &[node.arg(0), node.arg(1)],
-            0,
-        );
+        let wide = b.emit(self.high_products[index].1, Ty::B64, &[node.arg(0), node.arg(1)], 0);
         Some(b.extract(wide, u8::from(node.op != Op::Imul), 1))
     }
 
@@ -185,11 +175,8 @@ impl Context<'_> {
                 let is_product = b.func[wide].op == Op::UmulWide
                     && b.unary(Op::Extract, carried) == Some(wide)
                     && (b.func[low].imm, b.func[carried].imm) == (0, 1);
-                (is_product
-                    && [product, low, high]
-                        .iter()
-                        .all(|&part| self.may_absorb(b, part)))
-                .then_some((wide, cross, addend))
+                (is_product && [product, low, high].iter().all(|&part| self.may_absorb(b, part)))
+                    .then_some((wide, cross, addend))
             })?;
         let partial = self.rank(b, wide).diverges.then(|| b.iadd(wide, addend))?;
         let (low, carried) = (b.lo(partial), b.hi(partial));
@@ -200,14 +187,8 @@ impl Context<'_> {
     /// In `x * y + a + b`, adding the two dwords first spares extending each into a register pair.
     fn add_carries_first(&mut self, b: &mut Builder, sum: Value) -> Option<Value> {
         let (partial, last) = b.binary(Op::Iadd, sum)?;
-        let (x, y) = b
-            .binary(Op::Iadd, partial)
-            .filter(|_| self.may_absorb(b, partial))?;
-        let (product, first) = if b.func[x].op == Op::UmulWide {
-            (x, y)
-        } else {
-            (y, x)
-        };
+        let (x, y) = b.binary(Op::Iadd, partial).filter(|_| self.may_absorb(b, partial))?;
+        let (product, first) = if b.func[x].op == Op::UmulWide { (x, y) } else { (y, x) };
         b.zero_extended(first)
             .and(b.zero_extended(last))
             .filter(|_| b.func[product].op == Op::UmulWide)?;
@@ -220,23 +201,14 @@ impl Context<'_> {
         let node = b.func[logic];
         // An `Or` is the inverse of an `And` of the inverse tests.
         let under_and = |condition: IntCond| {
-            if node.op == Op::And {
-                condition
-            } else {
-                condition.inverse()
-            }
+            if node.op == Op::And { condition } else { condition.inverse() }
         };
         let [first, second] = [0, 1].map(|index| {
             let test = Some(node.arg(index)).filter(|&test| self.may_absorb(b, test))?;
-            let (x, bound) = b
-                .with_constant(Op::Icmp, test)
-                .filter(|&(x, _)| b.ty(x) == Ty::B32)?;
+            let (x, bound) =
+                b.with_constant(Op::Icmp, test).filter(|&(x, _)| b.ty(x) == Ty::B32)?;
             let condition = under_and(IntCond::from_bits(b.func[test].imm));
-            let bound = if condition.is_signed() {
-                i64::from(bound as i32)
-            } else {
-                bound as i64
-            };
+            let bound = if condition.is_signed() { i64::from(bound as i32) } else { bound as i64 };
             let (is_low, end) = match condition.unsigned() {
                 IntCond::Uge => (true, bound),
                 IntCond::Ugt => (true, bound + 1),
@@ -246,11 +218,7 @@ impl Context<'_> {
             };
             Some(((x, condition.is_signed()), is_low, end))
         });
-        let (low, high) = if first?.1 {
-            (first?, second?)
-        } else {
-            (second?, first?)
-        };
+        let (low, high) = if first?.1 { (first?, second?) } else { (second?, first?) };
         (low.0 == high.0 && low.1 && !high.1 && low.2 <= high.2).then(|| {
             let distance = b.iadd_imm(low.0.0, low.2.wrapping_neg() as u64);
             b.icmp_imm(under_and(IntCond::Ule), distance, (high.2 - low.2) as u64)

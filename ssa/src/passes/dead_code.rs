@@ -38,10 +38,7 @@ impl DeadCode {
         for &block in &self.suspects {
             func.blocks[block].nodes.retain(|&value| is_used(value));
             if block != Block::ENTRY
-                && !func.blocks[block]
-                    .params
-                    .iter()
-                    .all(|&param| is_used(param))
+                && !func.blocks[block].params.iter().all(|&param| is_used(param))
             {
                 func.retain_params(block, cfg.preds(block), |_, param| is_used(param));
             }
@@ -66,9 +63,7 @@ impl DeadCode {
             if uses[value.index()] == 0 {
                 all_live = false;
             } else {
-                func.args(value)
-                    .iter()
-                    .for_each(|arg| uses[arg.index()] += 1);
+                func.args(value).iter().for_each(|arg| uses[arg.index()] += 1);
             }
         }
         all_live
@@ -77,8 +72,7 @@ impl DeadCode {
     /// Returns whether every parameter is live.
     fn walk_params(&mut self, func: &Function, cfg: &Cfg, block: Block, position: u32) -> bool {
         let params = &func.blocks[block].params;
-        self.work
-            .extend(params.iter().filter(|param| self.uses[param.index()] != 0));
+        self.work.extend(params.iter().filter(|param| self.uses[param.index()] != 0));
         let all_live = self.work.len() == params.len();
         while let Some(value) = self.work.pop() {
             let node = &func[value];
@@ -91,10 +85,8 @@ impl DeadCode {
                 }
             };
             if node.op == Op::Param {
-                let args = cfg
-                    .preds(node.block)
-                    .iter()
-                    .map(|&pred| &func.edge(pred, node.block).args);
+                let args =
+                    cfg.preds(node.block).iter().map(|&pred| &func.edge(pred, node.block).args);
                 args.for_each(|args| mark(args[node.imm as usize]));
             } else {
                 func.args(value).iter().for_each(|&arg| mark(arg));
@@ -114,12 +106,7 @@ impl DeadCode {
         {
             self.slot_is_used[node.imm as usize] = true;
         }
-        for (slot, _) in func
-            .slots
-            .iter_mut()
-            .zip(&self.slot_is_used)
-            .filter(|(_, used)| !**used)
-        {
+        for (slot, _) in func.slots.iter_mut().zip(&self.slot_is_used).filter(|(_, used)| !**used) {
             slot.bytes = 0;
         }
     }

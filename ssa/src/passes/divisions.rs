@@ -23,10 +23,7 @@ pub(super) fn expand_within(b: &mut Builder, value: Value) -> Value {
     let node = b.func[value];
     match node.op {
         op if op.is_division() => expand::divide(b, op, node.arg(0), node.arg(1)),
-        Op::Pack
-            if b.zero_extended(value)
-                .is_some_and(|low| b.func[low].op.is_division()) =>
-        {
+        Op::Pack if b.zero_extended(value).is_some_and(|low| b.func[low].op.is_division()) => {
             let low = expand_within(b, node.arg(0));
             b.zext64(low)
         }

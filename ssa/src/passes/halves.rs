@@ -27,10 +27,8 @@ impl Context<'_> {
                 || b.shifted(Ushr, high) == Some((low, 16))
                 || depth > 0 && self.are_twins(b, low, high, depth - 1)
         };
-        matches!(
-            x.op,
-            Fadd | Fsub | Fmul | Fma | Fneg | Fminnum | Fmaxnum | Fcanonicalize
-        ) && (x.op, x.imm, y.imm) == (y.op, Format::F16 as u64, Format::F16 as u64)
+        matches!(x.op, Fadd | Fsub | Fmul | Fma | Fneg | Fminnum | Fmaxnum | Fcanonicalize)
+            && (x.op, x.imm, y.imm) == (y.op, Format::F16 as u64, Format::F16 as u64)
             && self.may_absorb(b, low)
             && self.may_absorb(b, high)
             && b.func.args(low).iter().zip(b.func.args(high)).all(is_pair)

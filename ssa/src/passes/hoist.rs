@@ -97,12 +97,8 @@ impl Hoist {
             may_load &= !matches!(func[value].op, Op::TrapIf | Op::Call);
             let is_safe = func[value].op != Op::Load || {
                 let access = func[value].access();
-                let is_unwritten = || {
-                    !self
-                        .writers
-                        .iter()
-                        .any(|&writer| may_share_memory(writer, access))
-                };
+                let is_unwritten =
+                    || !self.writers.iter().any(|&writer| may_share_memory(writer, access));
                 may_load && (access.invariant || is_quiet && is_unwritten())
             };
             let moves = is_safe
@@ -127,20 +123,17 @@ impl Hoist {
         const MAX_WRITERS: usize = 32;
         self.writers.clear();
         let blocks = cfg.loop_blocks(this);
-        let nodes = header_nodes
-            .iter()
-            .chain(blocks.iter().flat_map(|&block| &func.blocks[block].nodes));
+        let nodes =
+            header_nodes.iter().chain(blocks.iter().flat_map(|&block| &func.blocks[block].nodes));
         blocks.len() <= MAX_BLOCKS
             && header_nodes
                 .iter()
                 .any(|&value| func[value].op == Op::Load && !func[value].access().invariant)
-            && nodes
-                .filter(|&&value| func.effect(value) == Effect::Writes)
-                .all(|&value| {
-                    let is_store = func[value].op == Op::Store && func[value].access().is_plain();
-                    self.writers.extend(is_store.then(|| func[value].access()));
-                    (is_store || func[value].op == Op::TrapIf) && self.writers.len() <= MAX_WRITERS
-                })
+            && nodes.filter(|&&value| func.effect(value) == Effect::Writes).all(|&value| {
+                let is_store = func[value].op == Op::Store && func[value].access().is_plain();
+                self.writers.extend(is_store.then(|| func[value].access()));
+                (is_store || func[value].op == Op::TrapIf) && self.writers.len() <= MAX_WRITERS
+            })
     }
 
     /// Takes registers for a node's result, and gets back those of arguments that only it used.
@@ -155,11 +148,7 @@ impl Hoist {
     ) -> bool {
         let mut cost = [0; 2];
         let (bank, count) = footprint(func, cfg, ranks, value);
-        cost[bank] = if func[value].op == Op::Extract {
-            0
-        } else {
-            count
-        };
+        cost[bank] = if func[value].op == Op::Extract { 0 } else { count };
         for &arg in func.args(value).iter().filter(|&&arg| uses.uses(arg) == 1) {
             let (bank, count) = footprint(func, cfg, ranks, arg);
             cost[bank] -= count;
@@ -175,9 +164,7 @@ impl Hoist {
 
 #[inline]
 fn is_candidate(func: &Function, cfg: &Cfg, this: Loop, value: Value) -> bool {
-    func.args(value)
-        .iter()
-        .all(|&arg| is_invariant(func, cfg, this, arg))
+    func.args(value).iter().all(|&arg| is_invariant(func, cfg, this, arg))
         && match func.effect(value) {
             Effect::Pure => true,
             Effect::Reads => func[value].op == Op::Load,

@@ -23,11 +23,7 @@ impl Element<'_> {
         }
         let (shift, width) = (self.bit_offset(b), u32::from(access.bytes) * 8);
         let shifted = b.ushr(dword, shift);
-        if access.signed {
-            b.sbfe(shifted, 0, width)
-        } else {
-            b.ubfe(shifted, 0, width)
-        }
+        if access.signed { b.sbfe(shifted, 0, width) } else { b.ubfe(shifted, 0, width) }
     }
 
     /// One dword of a store.
@@ -50,11 +46,7 @@ impl Element<'_> {
 
     /// Kept in range even for a stray position: the move may run before the test that guards it.
     fn index(&self, b: &mut Builder) -> Value {
-        b.ubfe(
-            self.position,
-            2,
-            self.dwords.len().next_power_of_two().ilog2().max(1),
-        )
+        b.ubfe(self.position, 2, self.dwords.len().next_power_of_two().ilog2().max(1))
     }
 
     fn read(&self, b: &mut Builder) -> Value {

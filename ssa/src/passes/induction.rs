@@ -62,12 +62,7 @@ impl Induction {
             _ => return None,
         };
         let start = func.edge(cfg[of].preheader, header).args[index];
-        is_invariant(func, cfg, of, step).then_some(Self {
-            param,
-            start,
-            step,
-            next,
-        })
+        is_invariant(func, cfg, of, step).then_some(Self { param, start, step, next })
     }
 
     /// The tests of this counter on the way to the latch.
@@ -75,9 +70,7 @@ impl Induction {
         let dominators = std::iter::successors(Some(cfg[of].latch), move |&block| {
             (block != cfg[of].header).then(|| cfg.idom(block))
         });
-        dominators
-            .take(MAX_GUARDS)
-            .filter_map(move |block| self.guard_in(func, cfg, of, block))
+        dominators.take(MAX_GUARDS).filter_map(move |block| self.guard_in(func, cfg, of, block))
     }
 
     fn guard_in(self, func: &Function, cfg: &Cfg, of: Loop, block: Block) -> Option<Guard> {
@@ -90,23 +83,14 @@ impl Induction {
             return None;
         }
         let condition = IntCond::from_bits(node.imm);
-        let condition = if then_stays {
-            condition
-        } else {
-            condition.inverse()
-        };
+        let condition = if then_stays { condition } else { condition.inverse() };
         let is_counter = |value| value == self.param || value == self.next;
         let (counter, condition, bound) = match (node.arg(0), node.arg(1)) {
             (a, b) if is_counter(a) => (a, condition, b),
             (a, b) if is_counter(b) => (b, condition.swapped(), a),
             _ => return None,
         };
-        Some(Guard {
-            block,
-            condition,
-            tests_next: counter == self.next,
-            bound,
-        })
+        Some(Guard { block, condition, tests_next: counter == self.next, bound })
     }
 
     /// For a counter that goes up by one until it equals its bound: the greatest that the bound can
@@ -125,9 +109,7 @@ impl Induction {
                 && func[value].known.fits(32);
             tested == value
                 || extends
-                || func
-                    .constant(tested)
-                    .is_some_and(|bits| func.constant(value) == Some(bits))
+                || func.constant(tested).is_some_and(|bits| func.constant(value) == Some(bits))
         };
         let start = func[self.start].known;
         let dominators =
@@ -137,8 +119,8 @@ impl Induction {
             let (condition, other) = [(condition, a, b), (condition.swapped(), b, a)]
                 .into_iter()
                 .find_map(|(condition, bound, other)| {
-                    is(bound, guard.bound).then_some((condition, other))
-                })?;
+                is(bound, guard.bound).then_some((condition, other))
+            })?;
             let (mask, least) = (func[other].ty.mask(), func[other].known);
             let is_beyond = |strict: bool| {
                 strict && is(other, self.start)
@@ -196,15 +178,7 @@ pub(crate) fn entry_test(
     };
     let test = Some(&func[*test]).filter(|test| test.op == Op::Icmp)?;
     let condition = IntCond::from_bits(test.imm);
-    Some((
-        if then.to == block {
-            condition
-        } else {
-            condition.inverse()
-        },
-        test.arg(0),
-        test.arg(1),
-    ))
+    Some((if then.to == block { condition } else { condition.inverse() }, test.arg(0), test.arg(1)))
 }
 
 /// A bound on the unsigned value that the latch passes back, given that the guard held.
@@ -218,23 +192,15 @@ fn greatest_passed_back(
     let signed_max = ty.mask() >> 1;
     let exact = |known: KnownBits| (known.ones == known.max).then_some(known.max);
     let past_test = if guard.tests_next { 0 } else { step.max };
-    let decrement = exact(step)
-        .filter(|&step| step > signed_max)
-        .map(|step| ty.mask() - step + 1);
+    let decrement = exact(step).filter(|&step| step > signed_max).map(|step| ty.mask() - step + 1);
     match guard.condition {
         IntCond::Ult => bound.max.saturating_sub(1).checked_add(past_test),
         IntCond::Ule => bound.max.checked_add(past_test),
         IntCond::Slt | IntCond::Sle => {
             // The counter starts non-negative, and must never step past the greatest number.
-            let tested = bound
-                .max
-                .min(signed_max)
-                .checked_sub((guard.condition == IntCond::Slt).into())?;
-            let highest = if guard.tests_next {
-                tested.max(start.max)
-            } else {
-                tested
-            };
+            let tested =
+                bound.max.min(signed_max).checked_sub((guard.condition == IntCond::Slt).into())?;
+            let highest = if guard.tests_next { tested.max(start.max) } else { tested };
             let is_safe = start.max <= signed_max && highest.checked_add(step.max)? <= signed_max;
             is_safe.then(|| tested + past_test)
         }
@@ -245,13 +211,7 @@ fn greatest_passed_back(
                 None => (last.checked_sub(first)?, step),
             };
             let arrives = distance != 0 && distance.checked_rem(stride)? == 0;
-            arrives.then(|| {
-                if guard.tests_next {
-                    last.saturating_sub(stride)
-                } else {
-                    last
-                }
-            })
+            arrives.then(|| if guard.tests_next { last.saturating_sub(stride) } else { last })
         }
         // Counting down from a non-negative start, with a test that keeps it non-negative.
         IntCond::Sgt | IntCond::Sge | IntCond::Ugt | IntCond::Uge => {

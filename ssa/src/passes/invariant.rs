@@ -14,11 +14,7 @@ pub(super) fn run(func: &mut Function, cfg: &Cfg) {
     }
     let mut writers = smallvec::SmallVec::<[Access; MAX_WRITERS]>::new();
     let mut has_candidate = false;
-    for &value in cfg
-        .order()
-        .iter()
-        .flat_map(|&block| &func.blocks[block].nodes)
-    {
+    for &value in cfg.order().iter().flat_map(|&block| &func.blocks[block].nodes) {
         let node = &func[value];
         match node.op {
             Op::Load if node.access().is_plain() => {
@@ -41,24 +37,15 @@ pub(super) fn run(func: &mut Function, cfg: &Cfg) {
             _ => {}
         }
     }
-    for &value in cfg
-        .order()
-        .iter()
-        .filter(|_| has_candidate)
-        .flat_map(|&block| &func.blocks[block].nodes)
+    for &value in
+        cfg.order().iter().filter(|_| has_candidate).flat_map(|&block| &func.blocks[block].nodes)
     {
         let node = &mut func.nodes[value];
         if node.op == Op::Load {
             let access = node.access();
-            let is_written = writers
-                .iter()
-                .any(|&writer| may_share_memory(writer, access));
+            let is_written = writers.iter().any(|&writer| may_share_memory(writer, access));
             if access.is_plain() && access.space == Space::Global && !is_written {
-                node.imm = Access {
-                    invariant: true,
-                    ..access
-                }
-                .to_bits();
+                node.imm = Access { invariant: true, ..access }.to_bits();
             }
         }
     }

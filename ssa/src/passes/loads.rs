@@ -65,11 +65,7 @@ impl KnownMemory {
 
     fn remember(&mut self, b: &Builder, location: &Location, access: Value) {
         let time = self.stores.len() as u32;
-        self.contents[Self::slot(location)] = Some(Content {
-            access,
-            block: b.block(),
-            time,
-        });
+        self.contents[Self::slot(location)] = Some(Content { access, block: b.block(), time });
     }
 
     #[inline]
@@ -86,18 +82,12 @@ impl KnownMemory {
         let is_intact = wanted.access.invariant
             || content.time >= self.valid_from
                 && since.len() <= MAX_STORES_CROSSED
-                && !since
-                    .iter()
-                    .any(|&store| Location::of(b.func, store).may_overlap(wanted));
+                && !since.iter().any(|&store| Location::of(b.func, store).may_overlap(wanted));
         if !is_intact {
             return None;
         }
         let node = &b.func[content.access];
-        let data = if node.op == Op::Store {
-            node.arg(1)
-        } else {
-            content.access
-        };
+        let data = if node.op == Op::Store { node.arg(1) } else { content.access };
         let data = b.extract(data, 0, wanted.access.ty().dwords());
         let bits = u32::from(wanted.access.bytes) * 8;
         Some(match wanted.access.signed {
@@ -116,8 +106,6 @@ fn fixed_workgroup_size(b: &mut Builder, location: &Location) -> Option<Value> {
     if (base.op, base.imm, location.access.bytes) != (Op::Input, Input::ImplicitArgPtr as u64, 2) {
         return None;
     }
-    let axis = OFFSETS
-        .iter()
-        .position(|&offset| offset == location.offset)?;
+    let axis = OFFSETS.iter().position(|&offset| offset == location.offset)?;
     Some(b.const32(b.func.workgroup_size?[axis]))
 }

@@ -119,15 +119,9 @@ impl Optimizer {
     fn flatten(&mut self, target: Target, func: &mut Function) -> Done {
         self.unroll.reset(func);
         for _ in 0..MAX_UNROLL_ROUNDS {
-            if self
-                .unroll
-                .fully(func, &self.cfg, &mut self.cloner, &mut self.rewriter)
-            {
+            if self.unroll.fully(func, &self.cfg, &mut self.cloner, &mut self.rewriter) {
                 self.reanalyse("unrolling", target, func)?;
-            } else if self
-                .slots
-                .run(func, target, &self.cfg, &mut self.rewriter, None)
-            {
+            } else if self.slots.run(func, target, &self.cfg, &mut self.rewriter, None) {
                 self.simplify("promoting slots", target, func)?;
             } else {
                 break;
@@ -137,40 +131,22 @@ impl Optimizer {
             return Ok(());
         }
         self.find_uniformity(target, func);
-        if self.slots.run(
-            func,
-            target,
-            &self.cfg,
-            &mut self.rewriter,
-            Some(&self.uniformity),
-        ) {
+        if self.slots.run(func, target, &self.cfg, &mut self.rewriter, Some(&self.uniformity)) {
             self.simplify("promoting indexed slots", target, func)?;
         }
         Ok(())
     }
 
     fn shape_loops(&mut self, target: Target, func: &mut Function) -> Done {
-        if self
-            .rotate
-            .run(func, &self.cfg, &mut self.cloner, &mut self.rewriter)
-        {
+        if self.rotate.run(func, &self.cfg, &mut self.cloner, &mut self.rewriter) {
             self.reanalyse("rotating loops", target, func)?;
         }
-        if self
-            .unroll
-            .partly(func, &self.cfg, &mut self.cloner, &mut self.rewriter)
-        {
+        if self.unroll.partly(func, &self.cfg, &mut self.cloner, &mut self.rewriter) {
             self.reanalyse("unrolling in part", target, func)?;
             // Only now is each counter one addition again, with a larger step to learn from.
             self.simplify("simplification", target, func)?;
         }
-        if self.unroll.at_run_time(
-            func,
-            target,
-            &self.cfg,
-            &mut self.cloner,
-            &mut self.rewriter,
-        ) {
+        if self.unroll.at_run_time(func, target, &self.cfg, &mut self.cloner, &mut self.rewriter) {
             self.reanalyse("unrolling by a variable count", target, func)?;
         }
         if tuples::run(func, target, &self.cfg, &mut self.rewriter) || self.has_division {
@@ -193,9 +169,7 @@ impl Optimizer {
             self.reanalyse("combining atomics", target, func)?;
             self.find_uniformity(target, func);
         }
-        let outcome = self
-            .branches
-            .run(func, &self.cfg, &self.uniformity, &mut self.rewriter);
+        let outcome = self.branches.run(func, &self.cfg, &self.uniformity, &mut self.rewriter);
         if outcome.removed_block {
             self.cfg.normalize(func)?;
         }
@@ -205,8 +179,7 @@ impl Optimizer {
         let carries = carried::run(func, &self.cfg);
         if carries {
             self.cfg.normalize(func)?;
-            self.slots
-                .run(func, target, &self.cfg, &mut self.rewriter, None);
+            self.slots.run(func, target, &self.cfg, &mut self.rewriter, None);
             self.simplify("carrying stores", target, func)?;
         }
         if outcome.removed_branch || carries {
@@ -222,13 +195,7 @@ impl Optimizer {
         self.merge.run(func, target, cfg, ranks, rewriter);
         checkpoint("merging accesses", func);
         let (uses, high_products) = (&self.dead_code, &mut self.high_products);
-        combine::Context {
-            cfg,
-            uses,
-            ranks,
-            high_products,
-        }
-        .run(func, target, rewriter);
+        combine::Context { cfg, uses, ranks, high_products }.run(func, target, rewriter);
         checkpoint("combining", func);
         if cfg.loops().len() == 0 {
             return;
@@ -241,8 +208,7 @@ impl Optimizer {
     }
 
     fn find_uniformity(&mut self, target: Target, func: &Function) {
-        self.uniformity
-            .compute(func, &self.cfg, target.wave_size(), |_, home| home);
+        self.uniformity.compute(func, &self.cfg, target.wave_size(), |_, home| home);
     }
 
     /// Cleans up after a pass that changed edges.

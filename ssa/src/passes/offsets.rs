@@ -77,11 +77,8 @@ impl Offsets {
         match node.op {
             Op::Const if node.imm != 0 => {
                 let is_signed_dword = node.ty == Ty::B32 && reading != Reading::Unsigned;
-                let constant = if is_signed_dword {
-                    (node.imm as i32).into()
-                } else {
-                    node.imm as i64
-                };
+                let constant =
+                    if is_signed_dword { (node.imm as i32).into() } else { node.imm as i64 };
                 Some((b.const_of(node.ty, 0), constant))
             }
             Op::Iadd | Op::Or | Op::Isub if is_exact(b, value, reading) => {
@@ -111,14 +108,9 @@ impl Offsets {
                 ))
             }
             Op::UmulWide | Op::SmulWide => {
-                let factor = b
-                    .constant(node.arg(1))
-                    .filter(|&factor| factor >> 31 == 0)?;
-                let reading = if node.op == Op::UmulWide {
-                    Reading::Unsigned
-                } else {
-                    Reading::Signed
-                };
+                let factor = b.constant(node.arg(1)).filter(|&factor| factor >> 31 == 0)?;
+                let reading =
+                    if node.op == Op::UmulWide { Reading::Unsigned } else { Reading::Signed };
                 let (x, constant) = self.split(b, node.arg(0), reading, depth)?;
                 Some((
                     b.emit(node.op, node.ty, &[x, node.arg(1)], 0),

@@ -22,9 +22,7 @@ pub(super) fn simplify(
     let forward_preds = if heads.is_some() { &preds[..1] } else { preds };
     for index in 0..b.func.blocks[block].params.len() {
         let param = b.func.blocks[block].params[index];
-        let mut incoming = forward_preds
-            .iter()
-            .map(|&pred| b.func.edge(pred, block).args[index]);
+        let mut incoming = forward_preds.iter().map(|&pred| b.func.edge(pred, block).args[index]);
         let Some(first) = incoming.next() else { return };
         let carried = heads.map(|this| b.func.edge(cfg[this].latch, block).args[index]);
         let is_kept = |carried| carried == param || rewriter.resolve(carried) == first;
@@ -37,9 +35,8 @@ pub(super) fn simplify(
             continue;
         }
         let ty = b.ty(param);
-        let entering = incoming.fold(b.known_bits(first), |known, arg| {
-            known.either(b.known_bits(arg))
-        });
+        let entering =
+            incoming.fold(b.known_bits(first), |known, arg| known.either(b.known_bits(arg)));
         let known = match heads {
             _ if ty != Ty::B32 && ty != Ty::B64 => continue,
             Some(this) => carried_bits(b.func, cfg, rewriter, this, index, entering),
@@ -61,14 +58,8 @@ pub(super) fn simplify(
             b.func.nodes[low].known = known;
             rewriter.replace(param, b.zext64(low));
         } else if ty == Ty::B32 && entering.max <= 1 && is_flag(b.func, cfg, block, preds, index) {
-            let is_set = add_param(
-                b,
-                cfg,
-                rewriter,
-                param,
-                preds,
-                (Op::Icmp, Ty::BOOL, IntCond::Ne as u64),
-            );
+            let is_set =
+                add_param(b, cfg, rewriter, param, preds, (Op::Icmp, Ty::BOOL, IntCond::Ne as u64));
             rewriter.replace(param, b.bool_to_int(is_set));
         }
     }
@@ -84,9 +75,7 @@ fn find_twin(func: &Function, block: Block, preds: &[Block], index: usize) -> Op
                 func.edge(pred, block).args[other] == func.edge(pred, block).args[index]
             })
     };
-    (index.saturating_sub(REACH)..index)
-        .find(is_twin)
-        .map(|other| func.blocks[block].params[other])
+    (index.saturating_sub(REACH)..index).find(is_twin).map(|other| func.blocks[block].params[other])
 }
 
 fn carried_bits(
@@ -136,8 +125,7 @@ fn is_boolean(func: &Function, cfg: &Cfg, value: Value, assumed: Value, depth: u
             let passes_boolean = |&pred: &Block| {
                 let mut edges = func.blocks[pred].exit.edges().iter();
                 let edge = edges.find(|edge| edge.to == node.block);
-                edge.and_then(|edge| edge.args.get(index))
-                    .is_none_or(|&arg| follows(arg))
+                edge.and_then(|edge| edge.args.get(index)).is_none_or(|&arg| follows(arg))
             };
             preds.len() <= MAX_FLAG_PREDS && preds.iter().all(passes_boolean)
         }

@@ -94,9 +94,7 @@ impl Pressure {
         live: &mut Registers,
     ) -> Registers {
         let data = &func.blocks[block];
-        data.exit
-            .uses()
-            .for_each(|value| self.note_use(func, cfg, ranks, block, value, live));
+        data.exit.uses().for_each(|value| self.note_use(func, cfg, ranks, block, value, live));
         let mut peak = *live;
         for &value in data.nodes.iter().rev().chain(&data.params) {
             if self.liveness[value] == Liveness::Counted {
@@ -128,10 +126,7 @@ impl Pressure {
         let (bank, count) = footprint(func, cfg, ranks, value);
         let home = func[value].block;
         let around = std::iter::successors(cfg.loop_of(block), |&this| cfg[this].parent);
-        match around
-            .take_while(|&this| count != 0 && !cfg.loop_contains(this, home))
-            .last()
-        {
+        match around.take_while(|&this| count != 0 && !cfg.loop_contains(this, home)).last() {
             None => live[bank] += count,
             Some(outermost) => {
                 self.liveness[value] = Liveness::AroundLoop;

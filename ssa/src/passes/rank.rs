@@ -20,16 +20,9 @@ pub(super) struct Ranks {
 impl Ranks {
     pub fn compute(&mut self, func: &Function, cfg: &Cfg, uniformity: &Uniformity) {
         self.ranks.clear();
-        let rank = |value| Rank {
-            depth: 0,
-            diverges: uniformity.home(value) == Home::Divergent,
-        };
+        let rank = |value| Rank { depth: 0, diverges: uniformity.home(value) == Home::Divergent };
         self.ranks.extend(func.nodes.keys().map(rank));
-        for &block in cfg
-            .order()
-            .iter()
-            .filter(|&&block| cfg.loop_of(block).is_some())
-        {
+        for &block in cfg.order().iter().filter(|&&block| cfg.loop_of(block).is_some()) {
             let data = &func.blocks[block];
             let depth = cfg.loop_depth(block) as u16;
             for &value in data.params.iter().chain(&data.nodes) {
@@ -68,16 +61,8 @@ impl Ranks {
         if func[value].op == Op::Param || func.effect(value) != Effect::Pure {
             return block_depth;
         }
-        let depth = |arg: &Value| {
-            self.ranks
-                .get(arg.index())
-                .map_or(block_depth, |rank| rank.depth)
-        };
-        func.args(value)
-            .iter()
-            .map(depth)
-            .max()
-            .unwrap_or(0)
-            .min(block_depth)
+        let depth =
+            |arg: &Value| self.ranks.get(arg.index()).map_or(block_depth, |rank| rank.depth);
+        func.args(value).iter().map(depth).max().unwrap_or(0).min(block_depth)
     }
 }

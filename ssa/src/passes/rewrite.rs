@@ -70,11 +70,7 @@ impl Rewriter {
     /// Lists a new node at the end of a block that the sweep has yet to relist.
     pub fn append_unvisited(&mut self, b: &mut Builder, block: Block, value: Value) {
         let is_taken = block == b.block();
-        let nodes = if is_taken {
-            &mut self.old_nodes
-        } else {
-            &mut b.func.blocks[block].nodes
-        };
+        let nodes = if is_taken { &mut self.old_nodes } else { &mut b.func.blocks[block].nodes };
         nodes.push(value);
         self.touch(value);
     }
@@ -98,8 +94,6 @@ impl Rewriter {
                 self.replace(value, new);
             }
         }
-        b.func.blocks[block]
-            .exit
-            .map_uses(|value| self.resolve(value));
+        b.func.blocks[block].exit.map_uses(|value| self.resolve(value));
     }
 }

@@ -93,10 +93,8 @@ impl Rotate {
                     func.args_mut(user)[index] = map(func, func.args(user)[index]);
                 }
             }
-            let mut exit = std::mem::replace(
-                &mut func.blocks[block].exit,
-                Exit::Jump(Edge::new(block, &[])),
-            );
+            let mut exit =
+                std::mem::replace(&mut func.blocks[block].exit, Exit::Jump(Edge::new(block, &[])));
             exit.map_uses(|value| map(func, value));
             func.blocks[block].exit = exit;
         }
@@ -123,23 +121,14 @@ fn plan(func: &Function, cfg: &Cfg, of: Loop) -> Option<Rotation> {
     else {
         return None;
     };
-    let (body, after) = if cfg.loop_contains(of, a.to) {
-        (a.to, b.to)
-    } else {
-        (b.to, a.to)
-    };
+    let (body, after) = if cfg.loop_contains(of, a.to) { (a.to, b.to) } else { (b.to, a.to) };
     let can_copy = |&value: &Value| matches!(func.effect(value), Effect::Pure | Effect::Reads);
     let is_possible = cfg.loop_of(after) == cfg[of].parent
         && cfg.loop_headed_by(after).is_none()
         && cfg.preds(body).len() == 1
         && header.nodes.len() <= MAX_HEADER_NODES
         && header.nodes.iter().all(can_copy);
-    is_possible.then_some(Rotation {
-        of,
-        body,
-        after,
-        after_is_shared: cfg.preds(after).len() > 1,
-    })
+    is_possible.then_some(Rotation { of, body, after, after_is_shared: cfg.preds(after).len() > 1 })
 }
 
 /// Which way out of the header every path to `block` takes.

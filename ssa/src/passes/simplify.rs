@@ -70,16 +70,9 @@ impl Simplify {
         let is_header = cfg.loop_headed_by(block).is_some();
         let leads_here = |&&pred: &&Block| {
             self.is_reached[pred]
-                && b.func.blocks[pred]
-                    .exit
-                    .edges()
-                    .iter()
-                    .any(|edge| edge.to == block)
+                && b.func.blocks[pred].exit.edges().iter().any(|edge| edge.to == block)
         };
-        let preds = cfg
-            .preds(block)
-            .iter()
-            .filter(|pred| is_header || leads_here(pred));
+        let preds = cfg.preds(block).iter().filter(|pred| is_header || leads_here(pred));
         self.preds.clear();
         self.preds.extend(preds);
         if is_header {
@@ -110,18 +103,13 @@ impl Simplify {
             Effect::Pure if op.is_division() => {
                 let folded = b.refold(value);
                 self.outcome.has_division |= !expand;
-                if expand {
-                    super::divisions::expand_within(b, folded)
-                } else {
-                    folded
-                }
+                if expand { super::divisions::expand_within(b, folded) } else { folded }
             }
             Effect::Pure | Effect::Convergent if changed => b.refold(value),
             Effect::Pure => b.renumber(value),
-            Effect::Reads if op == Op::Load => self
-                .memory
-                .load(b, cfg, value)
-                .unwrap_or_else(|| b.list(value)),
+            Effect::Reads if op == Op::Load => {
+                self.memory.load(b, cfg, value).unwrap_or_else(|| b.list(value))
+            }
             Effect::Convergent | Effect::Reads => b.list(value),
             Effect::Writes => {
                 match op {
@@ -142,9 +130,7 @@ impl Simplify {
 
     fn decide(&self, func: &Function, cfg: &Cfg, block: Block, condition: Value) -> Option<bool> {
         let decided = self.decided[condition].filter(|&(from, _)| cfg.dominates(from, block));
-        func.constant(condition)
-            .map(|bits| bits != 0)
-            .or(decided.map(|(_, holds)| holds))
+        func.constant(condition).map(|bits| bits != 0).or(decided.map(|(_, holds)| holds))
     }
 
     fn leave(&mut self, b: &mut Builder, cfg: &Cfg, rewriter: &Rewriter, block: Block) {
@@ -205,7 +191,5 @@ fn keeps_loops(func: &Function, cfg: &Cfg, from: Block, kept: Block, dropped: Bl
                 && all_edges.all(|edge| cfg.loop_contains(parent, edge.to));
     }
     cfg.dominates(from, cfg[this].latch)
-        && cfg[this]
-            .parent
-            .is_none_or(|parent| cfg.loop_contains(parent, kept))
+        && cfg[this].parent.is_none_or(|parent| cfg.loop_contains(parent, kept))
 }

@@ -53,25 +53,16 @@ impl Sink {
                     self.moved.push(value);
                 }
                 let position = cfg.position(func[value].block);
-                func.args(value)
-                    .iter()
-                    .for_each(|&arg| self.note_use(arg, position));
+                func.args(value).iter().for_each(|&arg| self.note_use(arg, position));
             }
             if self.moved.len() > moved_before {
-                func.blocks[block]
-                    .nodes
-                    .retain(|&value| func.nodes[value].block == block);
+                func.blocks[block].nodes.retain(|&value| func.nodes[value].block == block);
             }
         }
         self.moved.sort_by_key(|&value| func[value].block);
-        for group in self
-            .moved
-            .chunk_by(|&a, &b| func.nodes[a].block == func.nodes[b].block)
-        {
+        for group in self.moved.chunk_by(|&a, &b| func.nodes[a].block == func.nodes[b].block) {
             let home = func.nodes[group[0]].block;
-            func.blocks[home]
-                .nodes
-                .splice(0..0, group.iter().rev().copied());
+            func.blocks[home].nodes.splice(0..0, group.iter().rev().copied());
         }
     }
 
@@ -86,11 +77,7 @@ impl Sink {
             let mut has_late = false;
             for &pred in cfg.preds(block) {
                 for (&param, &arg) in params.iter().zip(&func.edge(pred, block).args) {
-                    let whole = if func[arg].op == Op::Extract {
-                        func[arg].arg(0)
-                    } else {
-                        arg
-                    };
+                    let whole = if func[arg].op == Op::Extract { func[arg].arg(0) } else { arg };
                     if func[whole].op == Op::Load && func[whole].block == pred {
                         (self.is_late[param], has_late) = (true, true);
                     }
@@ -107,15 +94,8 @@ impl Sink {
     #[inline]
     fn note_use(&mut self, value: Value, position: u32) {
         let users = &mut self.users[value];
-        let first = if users.last == 0 {
-            u32::MAX
-        } else {
-            users.first
-        };
-        *users = Users {
-            first: first.min(position + 1),
-            last: users.last.max(position + 1),
-        };
+        let first = if users.last == 0 { u32::MAX } else { users.first };
+        *users = Users { first: first.min(position + 1), last: users.last.max(position + 1) };
     }
 
     #[inline]

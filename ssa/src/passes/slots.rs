@@ -67,11 +67,7 @@ impl Slots {
             return false;
         }
         self.find_escapes(func, cfg, uniformity);
-        let budget = if uniformity.is_some() {
-            func.nodes.len().max(SELECT_BUDGET)
-        } else {
-            0
-        };
+        let budget = if uniformity.is_some() { func.nodes.len().max(SELECT_BUDGET) } else { 0 };
         self.choose(budget, capacity(cfg));
         if self.dwords == 0 {
             return false;
@@ -112,12 +108,8 @@ impl Slots {
         self.points_into.clear();
         self.is_move.clear();
         self.slots.clear();
-        let sized = |bytes: u32| Slot {
-            dwords: bytes.div_ceil(4) as usize,
-            ..Slot::default()
-        };
-        self.slots
-            .extend(func.slots.iter().map(|slot| sized(slot.bytes)));
+        let sized = |bytes: u32| Slot { dwords: bytes.div_ceil(4) as usize, ..Slot::default() };
+        self.slots.extend(func.slots.iter().map(|slot| sized(slot.bytes)));
         for &block in cfg.order() {
             let diverges = |address| {
                 uniformity.is_none_or(|homes| {
@@ -127,11 +119,7 @@ impl Slots {
             for &value in &func.blocks[block].nodes {
                 self.follow(func, value, diverges);
             }
-            for slot in func.blocks[block]
-                .exit
-                .uses()
-                .filter_map(|value| self.points_into[value])
-            {
+            for slot in func.blocks[block].exit.uses().filter_map(|value| self.points_into[value]) {
                 self.slots[slot as usize].escapes = true;
             }
         }
@@ -163,10 +151,8 @@ impl Slots {
                         slot.indexed += bytes.div_ceil(4) + usize::from(bytes < 4);
                         self.is_move[value] = slot.dwords > MAX_SELECTED_DWORDS && !diverges(arg);
                         slot.uses_moves |= self.is_move[value];
-                        let known = func[arg]
-                            .known
-                            .trailing_zeros()
-                            .min(access.offset.trailing_zeros());
+                        let known =
+                            func[arg].known.trailing_zeros().min(access.offset.trailing_zeros());
                         let needed = bytes.min(4).ilog2();
                         known.max(access.align_log2.into()) >= needed
                             && func.slots[number as usize].align >> needed != 0
@@ -180,11 +166,7 @@ impl Slots {
 
     fn choose(&mut self, mut budget: usize, max_dwords: usize) {
         self.dwords = 0;
-        for slot in self
-            .slots
-            .iter_mut()
-            .filter(|slot| !slot.escapes && slot.dwords != 0)
-        {
+        for slot in self.slots.iter_mut().filter(|slot| !slot.escapes && slot.dwords != 0) {
             // Only tuples of some sizes exist.
             if slot.uses_moves {
                 slot.dwords = slot.dwords.next_power_of_two();
@@ -218,10 +200,8 @@ impl Slots {
             let Some(this) = cfg.loop_of(block) else {
                 continue;
             };
-            for &store in func.blocks[block]
-                .nodes
-                .iter()
-                .filter(|&&value| func[value].op == Op::Store)
+            for &store in
+                func.blocks[block].nodes.iter().filter(|&&value| func[value].op == Op::Store)
             {
                 let Some(mut dwords) = self.moved_slot(func, store) else {
                     continue;
@@ -272,15 +252,10 @@ impl Slots {
         let row = self.contents.len() - self.dwords;
         let mut loaded = SmallVec::<[Value; 4]>::new();
         for index in 0..access.ty().dwords() {
-            let position = b.iadd_imm(
-                start,
-                (access.offset as u64).wrapping_add(4 * u64::from(index)),
-            );
-            let mut element = Element {
-                dwords: &mut self.contents[row..][slot.clone()],
-                position,
-                is_uniform,
-            };
+            let position =
+                b.iadd_imm(start, (access.offset as u64).wrapping_add(4 * u64::from(index)));
+            let mut element =
+                Element { dwords: &mut self.contents[row..][slot.clone()], position, is_uniform };
             if node.op == Op::Load {
                 loaded.push(element.load(b, access));
             } else {
@@ -288,11 +263,7 @@ impl Slots {
                 element.store(b, access, data);
             }
         }
-        if node.op == Op::Load {
-            b.pack(&loaded)
-        } else {
-            value
-        }
+        if node.op == Op::Load { b.pack(&loaded) } else { value }
     }
 
     /// What has been added to a slot's address to make this one.
@@ -309,8 +280,6 @@ impl Slots {
     fn without_slot(&self, b: &mut Builder, address: Value) -> Value {
         let terms: SmallVec<[Value; MAX_TERMS + 1]> = self.terms(b.func, address).collect();
         let zero = b.const32(0);
-        terms
-            .into_iter()
-            .fold(zero, |distance, term| b.iadd(distance, term))
+        terms.into_iter().fold(zero, |distance, term| b.iadd(distance, term))
     }
 }

@@ -57,16 +57,7 @@ impl Strength {
         self.found.clear();
         let b = &mut Builder::for_sweep(func, target, cfg);
         for this in cfg.loops() {
-            Reducer {
-                b,
-                cfg,
-                ranks,
-                uses,
-                state: self,
-                this,
-                new_counters: 0,
-            }
-            .run();
+            Reducer { b, cfg, ranks, uses, state: self, this, new_counters: 0 }.run();
         }
     }
 }
@@ -76,14 +67,7 @@ impl Reducer<'_, '_> {
         let before = self.state.found.len();
         for index in 0..self.b.func.blocks[self.cfg[self.this].header].params.len() {
             if let Some(counter) = Induction::find(self.b.func, self.cfg, self.this, index) {
-                self.note(
-                    counter.param,
-                    Linear {
-                        counter,
-                        cost: 0,
-                        depth: 0,
-                    },
-                );
+                self.note(counter.param, Linear { counter, cost: 0, depth: 0 });
             }
         }
         if self.state.found.len() == before {
@@ -92,13 +76,7 @@ impl Reducer<'_, '_> {
         for block in own_blocks(self.cfg, self.this) {
             for index in 0..self.b.func.blocks[block].nodes.len() {
                 let value = self.b.func.blocks[block].nodes[index];
-                if self
-                    .b
-                    .func
-                    .args(value)
-                    .iter()
-                    .any(|&arg| self.state.linear[arg].is_some())
-                {
+                if self.b.func.args(value).iter().any(|&arg| self.state.linear[arg].is_some()) {
                     self.visit(value);
                 }
             }
@@ -204,20 +182,11 @@ impl Reducer<'_, '_> {
         let param = self.b.param(data.header, self.b.ty(value));
         self.b.func.nodes[param].known = self.b.known_bits(value);
         let diverges = self.ranks.get(self.b.func, self.cfg, value).diverges;
-        self.ranks
-            .set_divergence(self.b.func, self.cfg, param, diverges);
+        self.ranks.set_divergence(self.b.func, self.cfg, param, diverges);
         self.b.switch_to(data.latch);
         let next = self.b.iadd(param, step);
-        self.b
-            .func
-            .edge_mut(data.preheader, data.header)
-            .args
-            .push(start);
-        self.b
-            .func
-            .edge_mut(data.latch, data.header)
-            .args
-            .push(next);
+        self.b.func.edge_mut(data.preheader, data.header).args.push(start);
+        self.b.func.edge_mut(data.latch, data.header).args.push(next);
         param
     }
 

@@ -17,11 +17,7 @@ const MAX_DISTANCE: u64 = 1 << 24;
 /// The one block that leaves a loop, if each iteration runs it once.
 pub(super) fn only_exit(func: &Function, cfg: &Cfg, this: Loop) -> Option<Block> {
     let leaves = |&&block: &&Block| {
-        func.blocks[block]
-            .exit
-            .edges()
-            .iter()
-            .any(|edge| !cfg.loop_contains(this, edge.to))
+        func.blocks[block].exit.edges().iter().any(|edge| !cfg.loop_contains(this, edge.to))
     };
     let mut exits = cfg.loop_blocks(this).iter().filter(leaves);
     let (&exiting, None) = (exits.next()?, exits.next()) else {
@@ -53,29 +49,18 @@ fn by_fixed_step(
 ) -> Option<usize> {
     let counter = Induction::find(func, cfg, this, index)?;
     let (start, step) = (func.constant(counter.start)?, func.constant(counter.step)?);
-    let guard = counter
-        .guards(func, cfg, this)
-        .find(|guard| guard.block == exiting)?;
+    let guard = counter.guards(func, cfg, this).find(|guard| guard.block == exiting)?;
     let (bound, ty) = (func.constant(guard.bound)?, func[counter.param].ty);
-    let first = if guard.tests_next {
-        start.wrapping_add(step)
-    } else {
-        start
-    };
+    let first = if guard.tests_next { start.wrapping_add(step) } else { start };
     let goes_on = |trip: u64| {
         let tested = first.wrapping_add(step.wrapping_mul(trip)) & ty.mask();
-        evaluate(
-            Op::Icmp,
-            ty,
-            [tested, bound, 0],
-            guard.condition as u64,
-            false,
-        ) == Some(1)
+        evaluate(Op::Icmp, ty, [tested, bound, 0], guard.condition as u64, false) == Some(1)
     };
     if !goes_on(0) {
         return Some(0);
     }
-    let towards = |bits: u64| if step > ty.mask() / 2 { bits.wrapping_neg() } else { bits } & ty.mask();
+    let towards =
+        |bits: u64| if step > ty.mask() / 2 { bits.wrapping_neg() } else { bits } & ty.mask();
     let distance =
         Some(towards(bound.wrapping_sub(first))).filter(|&distance| distance < MAX_DISTANCE)?;
     let last = distance.checked_div(towards(step))?;
@@ -105,23 +90,14 @@ fn by_simulation(func: &Function, cfg: &Cfg, this: Loop, exiting: Block) -> Opti
     };
     let stays = u64::from(cfg.loop_contains(this, then.to));
     let carried = &func.edge(cfg[this].latch, cfg[this].header).args;
-    let mut simulation = Simulation {
-        func,
-        cfg,
-        this,
-        state: SmallVec::new(),
-        is_first: true,
-    };
+    let mut simulation = Simulation { func, cfg, this, state: SmallVec::new(), is_first: true };
     for repeats in 0..=MAX_SIMULATED {
         if simulation.value(*test, MAX_DEPTH)? != stays {
             return Some(repeats);
         }
         let mut next = SmallVec::new();
         while let Some(&(param, _)) = simulation.state.get(next.len()) {
-            next.push((
-                param,
-                simulation.value(carried[func[param].imm as usize], MAX_DEPTH)?,
-            ));
+            next.push((param, simulation.value(carried[func[param].imm as usize], MAX_DEPTH)?));
         }
         (simulation.state, simulation.is_first) = (next, false);
     }
@@ -154,13 +130,8 @@ impl Simulation<'_> {
             *bits.get_mut(index)? = self.value(arg, depth.checked_sub(1)?)?;
         }
         Some(
-            evaluate(
-                node.op,
-                func[*args.first()?].ty,
-                bits,
-                node.imm,
-                func.flush_denormals,
-            )? & node.ty.mask(),
+            evaluate(node.op, func[*args.first()?].ty, bits, node.imm, func.flush_denormals)?
+                & node.ty.mask(),
         )
     }
 }

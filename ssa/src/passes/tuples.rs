@@ -10,17 +10,8 @@ use crate::{Block, Builder, Cfg, Function, Op, Ty, Value};
 /// Returns whether it joined any. Simplification then removes the packing and unpacking.
 pub(super) fn run(func: &mut Function, target: Target, cfg: &Cfg, rewriter: &mut Rewriter) -> bool {
     let mut packs = Vec::new();
-    for &block in cfg
-        .order()
-        .iter()
-        .filter(|&&block| cfg.loop_of(block).is_some())
-    {
-        packs.extend(
-            func.blocks[block]
-                .nodes
-                .iter()
-                .filter(|&&value| packs_params(func, value)),
-        );
+    for &block in cfg.order().iter().filter(|&&block| cfg.loop_of(block).is_some()) {
+        packs.extend(func.blocks[block].nodes.iter().filter(|&&value| packs_params(func, value)));
     }
     let b = &mut Builder::for_sweep(func, target, cfg);
     let mut changed = Vec::new();
@@ -31,9 +22,7 @@ pub(super) fn run(func: &mut Function, target: Target, cfg: &Cfg, rewriter: &mut
     }
     changed.sort_unstable();
     changed.dedup();
-    changed
-        .iter()
-        .for_each(|&block| remove_joined(b.func, cfg, block));
+    changed.iter().for_each(|&block| remove_joined(b.func, cfg, block));
     !changed.is_empty()
 }
 
@@ -59,16 +48,13 @@ fn is_made_whole(func: &Function, cfg: &Cfg, pack: Value) -> bool {
     cfg.preds(block).iter().rev().take(2).any(|&pred| {
         let arg = |part: Value| &func[func.edge(pred, block).args[func[part].imm as usize]];
         let first = arg(parts[0]);
-        parts
-            .iter()
-            .enumerate()
-            .all(|(index, &part)| match (first.op, arg(part).op) {
-                (Op::Extract, Op::Extract) => {
-                    arg(part).arg(0) == first.arg(0) && arg(part).imm == first.imm + index as u64
-                }
-                (Op::Param, Op::Param) => arg(part).block == first.block,
-                _ => false,
-            })
+        parts.iter().enumerate().all(|(index, &part)| match (first.op, arg(part).op) {
+            (Op::Extract, Op::Extract) => {
+                arg(part).arg(0) == first.arg(0) && arg(part).imm == first.imm + index as u64
+            }
+            (Op::Param, Op::Param) => arg(part).block == first.block,
+            _ => false,
+        })
     })
 }
 
@@ -84,10 +70,8 @@ fn join(
     let (block, ty, loc) = (b.func[parts[0]].block, b.ty(pack), b.func[pack].loc);
     for &pred in cfg.preds(block) {
         let edge = b.func.edge(pred, block);
-        let args: SmallVec<[Value; 16]> = parts
-            .iter()
-            .map(|&part| edge.args[b.func[part].imm as usize])
-            .collect();
+        let args: SmallVec<[Value; 16]> =
+            parts.iter().map(|&part| edge.args[b.func[part].imm as usize]).collect();
         let whole = b.func.new_node(Op::Pack, ty, &args, 0, pred, loc);
         b.func.blocks[pred].nodes.push(whole);
         b.func.edge_mut(pred, block).args.push(whole);
@@ -106,12 +90,8 @@ fn join(
 fn remove_joined(func: &mut Function, cfg: &Cfg, block: Block) {
     let is_param = |func: &Function, value: Value| func[value].op == Op::Param;
     let data = &func.blocks[block];
-    let extracts: Vec<_> = data
-        .params
-        .iter()
-        .copied()
-        .filter(|&param| !is_param(func, param))
-        .collect();
+    let extracts: Vec<_> =
+        data.params.iter().copied().filter(|&param| !is_param(func, param)).collect();
     func.blocks[block].nodes.splice(..0, extracts);
     func.retain_params(block, cfg.preds(block), is_param);
 }

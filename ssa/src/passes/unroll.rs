@@ -121,18 +121,12 @@ impl Unroll {
         rewriter: &mut Rewriter,
     ) -> bool {
         let mut any = false;
-        for of in cfg
-            .loops()
-            .filter(|&of| cfg.loop_blocks(of).len() <= MAX_RUN_TIME_BLOCKS)
-        {
+        for of in cfg.loops().filter(|&of| cfg.loop_blocks(of).len() <= MAX_RUN_TIME_BLOCKS) {
             let is_plain = |&value: &Value| match func[value].op {
                 Op::Load | Op::Store => func[value].access().is_plain(),
                 _ => func.effect(value) == Effect::Pure,
             };
-            let mut nodes = cfg
-                .loop_blocks(of)
-                .iter()
-                .flat_map(|&block| &func.blocks[block].nodes);
+            let mut nodes = cfg.loop_blocks(of).iter().flat_map(|&block| &func.blocks[block].nodes);
             if nodes.clone().nth(2 * MAX_RUN_TIME_SIZE).is_some() || !nodes.all(is_plain) {
                 continue;
             }
@@ -161,10 +155,7 @@ impl Unroll {
     }
 
     fn spend(&mut self, nodes: usize) -> bool {
-        self.budget
-            .checked_sub(nodes)
-            .map(|left| self.budget = left)
-            .is_some()
+        self.budget.checked_sub(nodes).map(|left| self.budget = left).is_some()
     }
 
     /// Offers each counted loop to `unroll`, unless it has taken one inside it.
@@ -196,12 +187,8 @@ impl Unroll {
     /// Follows the parameters that count from a constant, and `counter`.
     fn measure(&mut self, func: &Function, cfg: &Cfg, of: Loop, counter: Option<Value>) -> Size {
         let header = cfg[of].header;
-        let mut size = Size {
-            nodes: 0,
-            instructions: 1,
-            limit: MAX_SIZE,
-            inner_loops_follow: None,
-        };
+        let mut size =
+            Size { nodes: 0, instructions: 1, limit: MAX_SIZE, inner_loops_follow: None };
         let [starts, nexts] =
             [cfg[of].preheader, cfg[of].latch].map(|pred| &func.edge(pred, header).args);
         for (index, &param) in func.blocks[header].params.iter().enumerate() {
@@ -209,18 +196,13 @@ impl Unroll {
             let counts = func[starts[index]].op == Op::Const
                 && func[nexts[index]].op != Op::Param
                 && func.args(nexts[index]).iter().all(is_simple);
-            self.fates[param] = if counts || counter == Some(param) {
-                Fate::Constant
-            } else {
-                Fate::Stays
-            };
+            self.fates[param] =
+                if counts || counter == Some(param) { Fate::Constant } else { Fate::Stays };
         }
         for &block in cfg.loop_blocks(of) {
             let data = &func.blocks[block];
             size.nodes += 1 + data.params.len() + data.nodes.len();
-            data.nodes
-                .iter()
-                .for_each(|&value| self.count(func, value, &mut size));
+            data.nodes.iter().for_each(|&value| self.count(func, value, &mut size));
             if let Some(inner) = cfg.loop_headed_by(block).filter(|&inner| inner != of) {
                 let test = only_exit(func, cfg, inner)
                     .and_then(|exiting| func.blocks[exiting].exit.uses().next());
@@ -302,9 +284,7 @@ fn counts_up_by_one(func: &Function, cfg: &Cfg, of: Loop) -> Option<(Induction, 
     (0..func.blocks[cfg[of].header].params.len()).find_map(|index| {
         let counter = Induction::find(func, cfg, of, index)
             .filter(|counter| func.constant(counter.step) == Some(1))?;
-        let guard = counter
-            .guards(func, cfg, of)
-            .find(|guard| guard.block == latch)?;
+        let guard = counter.guards(func, cfg, of).find(|guard| guard.block == latch)?;
         let goes_up = matches!(guard.condition.unsigned(), IntCond::Ult | IntCond::Ule);
         let is_variable =
             func.constant(guard.bound).is_none() && is_invariant(func, cfg, of, guard.bound);
@@ -324,25 +304,9 @@ fn add_fast_loop(
 ) {
     let (preheader, header) = (cfg[of].preheader, cfg[of].header);
     let to_old = b.func.edge(preheader, header).clone();
-    let (first, _) = copy_before(
-        b.func,
-        cfg,
-        cloner,
-        rewriter,
-        of,
-        cfg[of].latch,
-        RUN_TIME_FACTOR,
-    );
+    let (first, _) = copy_before(b.func, cfg, cloner, rewriter, of, cfg[of].latch, RUN_TIME_FACTOR);
     let last = Block::from_u32(b.func.blocks.len() as u32 - 1);
-    let both_ways = |old: Edge| {
-        [
-            Edge {
-                to: first,
-                ..old.clone()
-            },
-            old,
-        ]
-    };
+    let both_ways = |old: Edge| [Edge { to: first, ..old.clone() }, old];
 
     b.switch_to(preheader);
     let limit = b.iadd_imm(guard.bound, (RUN_TIME_FACTOR as u64).wrapping_neg());
@@ -354,14 +318,7 @@ fn add_fast_loop(
     b.switch_to(last);
     let to_old = b.func.edge(last, header).clone();
     let args = [to_old.args[b.func[counter.param].imm as usize], limit];
-    let repeats = b.func.new_node(
-        Op::Icmp,
-        Ty::BOOL,
-        &args,
-        guard.condition as u64,
-        last,
-        b.loc,
-    );
+    let repeats = b.func.new_node(Op::Icmp, Ty::BOOL, &args, guard.condition as u64, last, b.loc);
     rewriter.touch(b.list(repeats));
     b.func.blocks[last].exit = Exit::Branch(repeats, both_ways(to_old));
 }

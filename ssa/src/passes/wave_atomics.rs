@@ -38,10 +38,7 @@ pub(super) fn run(
                 && is_uniform(func, node.arg(0))
                 && is_uniform(func, node.arg(1))
         };
-        if !func.blocks[block]
-            .nodes
-            .iter()
-            .any(|&value| is_candidate(func, value))
+        if !func.blocks[block].nodes.iter().any(|&value| is_candidate(func, value))
             || has_one_lane(func, cfg, block)
         {
             continue;
@@ -70,12 +67,11 @@ pub(super) fn run(
 fn has_one_lane(func: &Function, cfg: &Cfg, block: Block) -> bool {
     let dominators = std::iter::successors(Some(block), |&block| Some(cfg.idom(block)));
     let is_id = |value: Value| func[value].op == Op::Input && func[value].known.fits(10);
-    dominators
-        .take(MAX_GUARDS)
-        .filter_map(|block| entry_test(func, cfg, block))
-        .any(|(condition, a, _)| {
+    dominators.take(MAX_GUARDS).filter_map(|block| entry_test(func, cfg, block)).any(
+        |(condition, a, _)| {
             condition == IntCond::Eq && (is_id(a) || func[a].op == Op::And && is_id(func[a].arg(0)))
-        })
+        },
+    )
 }
 
 /// Lanes get the results that they would if they went in order. `atomic` becomes that result.
@@ -91,13 +87,8 @@ fn combine(b: &mut Builder, rewriter: &mut Rewriter, atomic: Value, is_used: boo
         let set = b.popcnt(lanes);
         count = b.iadd(count, set);
         let (form, mods) = Default::default();
-        let op = MachineOp {
-            op,
-            form,
-            mods,
-            effect: Effect::Pure,
-            variation: Variation::Divergent,
-        };
+        let op =
+            MachineOp { op, form, mods, effect: Effect::Pure, variation: Variation::Divergent };
         below = b.machine(op, Ty::B32, &[lanes, below]);
     }
     let (alone, after) = (b.new_block(), b.new_block());
@@ -113,11 +104,7 @@ fn combine(b: &mut Builder, rewriter: &mut Rewriter, atomic: Value, is_used: boo
     let old = b.param(after, Ty::B32);
     if is_used {
         let (old, share) = (b.read_first_lane(old), b.imul(node.arg(1), below));
-        let op = if node.op == Op::Atomic(AtomicOp::Add) {
-            Op::Iadd
-        } else {
-            Op::Isub
-        };
+        let op = if node.op == Op::Atomic(AtomicOp::Add) { Op::Iadd } else { Op::Isub };
         b.func.rewrite(atomic, op, &[old, share], 0);
         rewriter.touch(b.list(atomic));
     }

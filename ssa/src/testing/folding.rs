@@ -20,11 +20,7 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn operand(&mut self, ty: Ty) -> (Value, Samples) {
-        let recent = self
-            .built
-            .iter()
-            .rev()
-            .filter(|(value, _)| self.b.ty(*value) == ty);
+        let recent = self.built.iter().rev().filter(|(value, _)| self.b.ty(*value) == ty);
         let recent: Vec<_> = recent.take(3).copied().collect();
         match self.random.below(8) {
             0..=2 => {
@@ -49,8 +45,7 @@ impl Trial<'_> {
             let args = func.args(value);
             let samples: Samples = std::array::from_fn(|sample| {
                 let arg = |index: usize| {
-                    args.get(index)
-                        .map_or(0, |arg| self.computed[arg.as_u32() as usize][sample])
+                    args.get(index).map_or(0, |arg| self.computed[arg.as_u32() as usize][sample])
                 };
                 match node.op {
                     Op::Const => node.imm,
@@ -104,12 +99,7 @@ fn folding_keeps_values_and_known_bits_hold() {
     for seed in 0..4000 {
         func.clear();
         let b = Builder::new(&mut func, target);
-        let mut trial = Trial {
-            b,
-            random: Random(seed),
-            built: Vec::new(),
-            computed: Vec::new(),
-        };
+        let mut trial = Trial { b, random: Random(seed), built: Vec::new(), computed: Vec::new() };
         for _ in 0..60 {
             trial.step();
         }

@@ -21,12 +21,7 @@ struct Interpreter<'a> {
 
 /// What the function leaves in LDS and global memory. The seed picks ids and what memory holds.
 pub fn run(func: &Function, seed: u64) -> Memory {
-    let mut state = Interpreter {
-        func,
-        seed,
-        values: SecondaryMap::new(),
-        memory: Memory::new(),
-    };
+    let mut state = Interpreter { func, seed, values: SecondaryMap::new(), memory: Memory::new() };
     for (value, node) in func.nodes.iter().filter(|(_, node)| node.is_floating()) {
         let mut random = Random(seed ^ node.imm);
         let bits = match node.op {
@@ -52,11 +47,7 @@ pub fn run(func: &Function, seed: u64) -> Memory {
                 return state.memory;
             }
         };
-        let args: Vec<_> = edge
-            .args
-            .iter()
-            .map(|&arg| state.values[arg].clone())
-            .collect();
+        let args: Vec<_> = edge.args.iter().map(|&arg| state.values[arg].clone()).collect();
         block = edge.to;
         func.blocks[block]
             .params
@@ -86,21 +77,14 @@ impl Interpreter<'_> {
         self.values[value] = dwords;
         let (bits, known) = (self.bits(value), self.func[value].known);
         let agrees = bits & known.zeros == 0 && !bits & known.ones == 0 && bits <= known.max;
-        assert!(
-            agrees,
-            "{value} is {bits:#x}, not {known:x?}\n{}",
-            self.func
-        );
+        assert!(agrees, "{value} is {bits:#x}, not {known:x?}\n{}", self.func);
     }
 
     fn execute(&mut self, value: Value) -> Vec<u32> {
         let (node, args) = (&self.func[value], self.func.args(value));
         let arg = |index: usize| args.get(index).map_or(0, |&arg| self.bits(arg));
         match node.op {
-            Op::Pack => args
-                .iter()
-                .flat_map(|&arg| self.values[arg].clone())
-                .collect(),
+            Op::Pack => args.iter().flat_map(|&arg| self.values[arg].clone()).collect(),
             Op::Extract => {
                 self.values[args[0]][node.imm as usize..][..node.ty.dwords().max(1).into()].to_vec()
             }
@@ -130,13 +114,7 @@ impl Interpreter<'_> {
             }
             Op::Machine => self.access_pair(value),
             op => {
-                let bits = apply(
-                    op,
-                    node.ty,
-                    self.func[args[0]].ty,
-                    [0, 1, 2].map(arg),
-                    node.imm,
-                );
+                let bits = apply(op, node.ty, self.func[args[0]].ty, [0, 1, 2].map(arg), node.imm);
                 dwords(node.ty, bits.unwrap())
             }
         }
@@ -145,56 +123,30 @@ impl Interpreter<'_> {
     fn access_pair(&mut self, value: Value) -> Vec<u32> {
         let (node, args) = (&self.func[value], self.func.args(value));
         let op = self.func.machine_ops[node.imm as usize];
-        let bytes = args.get(1).map_or(node.ty.dwords() * 2, |&data| {
-            self.func[data].ty.dwords() * 4
-        });
-        let unit = u64::from(bytes)
-            << if op.op.info().is(Traits::STRIDE_64) {
-                6
-            } else {
-                0
-            };
+        let bytes =
+            args.get(1).map_or(node.ty.dwords() * 2, |&data| self.func[data].ty.dwords() * 4);
+        let unit = u64::from(bytes) << if op.op.info().is(Traits::STRIDE_64) { 6 } else { 0 };
         let halves = [0, 1].map(|half| {
             let address = self.bits(args[0]) + (op.mods.offset as u64 >> (8 * half) & 0xff) * unit;
-            self.access(
-                Space::Lds,
-                address & Ty::B32.mask(),
-                bytes,
-                args.get(1 + half),
-            )
+            self.access(Space::Lds, address & Ty::B32.mask(), bytes, args.get(1 + half))
         });
         halves.concat()
     }
 
     fn access(&mut self, space: Space, address: u64, bytes: u8, data: Option<&Value>) -> Vec<u32> {
-        let mask = if space == Space::Global {
-            u64::MAX
-        } else {
-            Ty::B32.mask()
-        };
+        let mask = if space == Space::Global { u64::MAX } else { Ty::B32.mask() };
         let keys = (0..bytes.into()).map(|index| (space as u8, address.wrapping_add(index) & mask));
         if let Some(&data) = data {
-            self.memory.extend(
-                keys.zip(
-                    self.values[data]
-                        .iter()
-                        .flat_map(|dword| dword.to_le_bytes()),
-                ),
-            );
+            self.memory
+                .extend(keys.zip(self.values[data].iter().flat_map(|dword| dword.to_le_bytes())));
             return Vec::new();
         }
         let initial = |address| Random(self.seed ^ address).bits() as u8;
-        let loaded: Vec<_> = keys
-            .map(|key| self.memory.get(&key).copied().unwrap_or(initial(key.1)))
-            .collect();
+        let loaded: Vec<_> =
+            keys.map(|key| self.memory.get(&key).copied().unwrap_or(initial(key.1))).collect();
         loaded
             .chunks(4)
-            .map(|chunk| {
-                chunk
-                    .iter()
-                    .rev()
-                    .fold(0, |dword, &byte| dword << 8 | u32::from(byte))
-            })
+            .map(|chunk| chunk.iter().rev().fold(0, |dword, &byte| dword << 8 | u32::from(byte)))
             .collect()
     }
 }

@@ -14,18 +14,7 @@ fn random_number(random: &mut Random, ty: Ty) -> u64 {
     let bit = 1u64 << random.pick(&[0, 1, 2, 4, 7, 8, 15, 16, 24, 31, 32, 63]);
     let count = random.pick(&[0, 1, 2, 8, 16, 24, 31, 32, 33, 63]);
     let any = random.bits();
-    random.pick(&[
-        0,
-        1,
-        count,
-        count,
-        bit,
-        bit - 1,
-        !(bit - 1),
-        !0,
-        any,
-        any >> count,
-    ]) & ty.mask()
+    random.pick(&[0, 1, count, count, bit, bit - 1, !(bit - 1), !0, any, any >> count]) & ty.mask()
 }
 
 /// One sample of an operation, or `None` for a division by zero.
@@ -47,36 +36,16 @@ fn random_shape(random: &mut Random) -> (Op, Ty, Vec<Ty>, u64) {
     let any = random.pick(&[wide, logic]);
     match random.below(20) {
         0..=2 => (random.pick(&[Iadd, Isub]), wide, vec![wide; 2], 0),
-        3 => (
-            random.pick(&[Udiv, Urem, Sdiv, Srem]),
-            wide,
-            vec![wide; 2],
-            0,
-        ),
-        4 => (
-            random.pick(&[Imul, Imul, Umulhi, Smulhi, PackHalves]),
-            B32,
-            vec![B32; 2],
-            0,
-        ),
+        3 => (random.pick(&[Udiv, Urem, Sdiv, Srem]), wide, vec![wide; 2], 0),
+        4 => (random.pick(&[Imul, Imul, Umulhi, Smulhi, PackHalves]), B32, vec![B32; 2], 0),
         5 => (random.pick(&[Umin, Umax, Smin, Smax]), B32, vec![B32; 2], 0),
-        6 => (
-            random.pick(&[UmulWide, SmulWide, Pack, Pack]),
-            Ty::B64,
-            vec![B32; 2],
-            0,
-        ),
+        6 => (random.pick(&[UmulWide, SmulWide, Pack, Pack]), Ty::B64, vec![B32; 2], 0),
         7..=9 => (random.pick(&[And, And, Or, Xor]), logic, vec![logic; 2], 0),
         10 => (Not, logic, vec![logic], 0),
         11..=13 => (random.pick(&[Shl, Ushr, Sshr]), wide, vec![wide, B32], 0),
         14 => {
             let offset = random.pick(&[0, 0, 1, 8, 16]);
-            (
-                random.pick(&[Ubfe, Sbfe]),
-                B32,
-                vec![B32],
-                offset | random.pick(&[1, 8, 15, 16]) << 8,
-            )
+            (random.pick(&[Ubfe, Sbfe]), B32, vec![B32], offset | random.pick(&[1, 8, 15, 16]) << 8)
         }
         15 => match random.pick(&[Clz, Ctz, Popcnt, Bswap, FunnelShr, FunnelShr]) {
             FunnelShr => (FunnelShr, B32, vec![B32; 3], 0),

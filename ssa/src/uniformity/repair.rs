@@ -81,10 +81,8 @@ impl Uniformity {
         for (position, &block) in cfg.order().iter().enumerate().rev() {
             let position = position as u32;
             self.repair.nodes.clear();
-            let mut exit = std::mem::replace(
-                &mut func.blocks[block].exit,
-                Exit::Return(Default::default()),
-            );
+            let mut exit =
+                std::mem::replace(&mut func.blocks[block].exit, Exit::Return(Default::default()));
             exit.map_uses(|value| self.reach(func, value, block, position));
             func.blocks[block].exit = exit;
             for index in (0..func.blocks[block].nodes.len()).rev() {
@@ -98,11 +96,7 @@ impl Uniformity {
             }
             let data = &mut func.blocks[block];
             let Scratch { copies, nodes } = &mut self.repair;
-            nodes.extend(
-                data.params
-                    .iter()
-                    .filter_map(|&param| copies[param].expand()),
-            );
+            nodes.extend(data.params.iter().filter_map(|&param| copies[param].expand()));
             if nodes.len() > data.nodes.len() {
                 data.nodes.clear();
                 data.nodes.extend(nodes.iter().rev());
@@ -119,12 +113,10 @@ impl Uniformity {
         if is_in_vgprs || !self.escapes(source, position) {
             return value;
         }
-        let copy = self.repair.copies[value]
-            .expand()
-            .unwrap_or_else(|| match is_boolean {
-                true => self.widen(func, value, source),
-                false => self.divergent_node(func, Op::PerLane, &[value], source),
-            });
+        let copy = self.repair.copies[value].expand().unwrap_or_else(|| match is_boolean {
+            true => self.widen(func, value, source),
+            false => self.divergent_node(func, Op::PerLane, &[value], source),
+        });
         self.repair.copies[value] = copy.into();
         if !is_boolean {
             return copy;

@@ -100,9 +100,7 @@ impl Gpu {
         let file = object::read::elf::ElfFile64::<object::LittleEndian>::parse(image)
             .or(Err(Error::InvalidImage))?;
         let exported = file.dynamic_symbols().filter(ObjectSymbol::is_global);
-        let exported = exported
-            .flat_map(|symbol| symbol.name().map(str::to_owned))
-            .collect();
+        let exported = exported.flat_map(|symbol| symbol.name().map(str::to_owned)).collect();
         let loaded = self.memory.load(object).or(Err(Error::OutOfMemory))?;
         self.modules.insert(handle, Module { loaded, exported });
         Ok(())
@@ -111,18 +109,13 @@ impl Gpu {
     /// A launch that is still queued then fails.
     pub fn unload(&mut self, handle: usize) -> Result {
         let module = self.modules.remove(&handle).ok_or(Error::InvalidHandle)?;
-        self.memory
-            .unload(module.loaded)
-            .or(Err(Error::InvalidHandle))
+        self.memory.unload(module.loaded).or(Err(Error::InvalidHandle))
     }
 
     pub fn add_function(&mut self, handle: usize, module: usize, name: &str) -> Result {
         let found = self.modules.get(&module).ok_or(Error::InvalidHandle)?;
         let kernel = found.loaded.object().kernel(name).ok_or(Error::NotFound)?;
-        found
-            .exported
-            .get(&kernel.metadata.symbol)
-            .ok_or(Error::NotFound)?;
+        found.exported.get(&kernel.metadata.symbol).ok_or(Error::NotFound)?;
         self.functions.insert(handle, (module, name.to_owned()));
         Ok(())
     }
@@ -136,11 +129,7 @@ impl Gpu {
     pub fn kernel(&self, function: usize) -> Result<&emu::Kernel> {
         let (module, name) = self.functions.get(&function).ok_or(Error::InvalidHandle)?;
         let module = self.modules.get(module).ok_or(Error::InvalidHandle)?;
-        module
-            .loaded
-            .object()
-            .kernel(name)
-            .ok_or(Error::InvalidHandle)
+        module.loaded.object().kernel(name).ok_or(Error::InvalidHandle)
     }
 
     pub fn add_stream(&mut self, handle: usize) {
@@ -164,11 +153,7 @@ impl Gpu {
         for (launch, stack) in due {
             self.failed = self.failed || self.run(&launch, stack).is_none();
         }
-        if self.failed {
-            Err(Error::LaunchFailure)
-        } else {
-            Ok(())
-        }
+        if self.failed { Err(Error::LaunchFailure) } else { Ok(()) }
     }
 
     fn run(&mut self, launch: &Launch, stack: usize) -> Option<emu::Statistics> {
@@ -179,8 +164,6 @@ impl Gpu {
             ..emu::Launch::new(name, launch.grid, launch.block, &launch.arguments)
         };
         let module = &mut self.modules.get_mut(module)?.loaded;
-        self.memory
-            .launch(module, &launch, emu::Options::default())
-            .ok()
+        self.memory.launch(module, &launch, emu::Options::default()).ok()
     }
 }

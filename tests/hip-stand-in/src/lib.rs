@@ -18,11 +18,7 @@ use gpu::{Error, Gpu, Launch, Result};
 
 static GPUS: LazyLock<Vec<Mutex<Gpu>>> = LazyLock::new(|| {
     let targets = env::var("STAND_IN_GPUS").unwrap_or("gfx90a:sramecc+:xnack- gfx1100".to_owned());
-    targets
-        .split_whitespace()
-        .map(Gpu::new)
-        .map(Mutex::new)
-        .collect()
+    targets.split_whitespace().map(Gpu::new).map(Mutex::new).collect()
 });
 static LAUNCHES: AtomicUsize = AtomicUsize::new(0);
 
@@ -51,9 +47,7 @@ fn new_handle() -> usize {
 /// Not HIP's: the allocations and modules that have not been released.
 #[unsafe(no_mangle)]
 extern "C" fn standInLiveObjects() -> usize {
-    GPUS.iter()
-        .map(|gpu| gpu.lock().unwrap().live_objects())
-        .sum()
+    GPUS.iter().map(|gpu| gpu.lock().unwrap().live_objects()).sum()
 }
 
 /// Not HIP's: the launches so far.
@@ -104,11 +98,7 @@ struct Properties {
 #[unsafe(no_mangle)]
 extern "C" fn hipGetDevicePropertiesR0600(properties: &mut Properties, ordinal: c_int) -> c_int {
     on(ordinal, |gpu| {
-        *properties = Properties {
-            before: [b'?'; _],
-            gcnArchName: [0; _],
-            after: [b'?'; _],
-        };
+        *properties = Properties { before: [b'?'; _], gcnArchName: [0; _], after: [b'?'; _] };
         properties.gcnArchName[..gpu.target_id.len()].copy_from_slice(gpu.target_id.as_bytes());
         Ok(())
     })
@@ -117,9 +107,7 @@ extern "C" fn hipGetDevicePropertiesR0600(properties: &mut Properties, ordinal: 
 #[unsafe(no_mangle)]
 extern "C" fn hipDeviceGetLimit(value: &mut usize, limit: c_int) -> c_int {
     on_current(|gpu| {
-        *value = (limit == 0)
-            .then_some(gpu.stack)
-            .ok_or(Error::InvalidValue)?;
+        *value = (limit == 0).then_some(gpu.stack).ok_or(Error::InvalidValue)?;
         Ok(())
     })
 }
@@ -171,18 +159,13 @@ unsafe extern "C" fn hipMemcpy(to: *mut u8, from: *const u8, size: usize, kind: 
         let bytes = if from_host {
             unsafe { slice::from_raw_parts(from, size) }.to_vec()
         } else {
-            gpu.memory
-                .read(from as u64, size)
-                .or(Err(Error::InvalidValue))?
-                .to_vec()
+            gpu.memory.read(from as u64, size).or(Err(Error::InvalidValue))?.to_vec()
         };
         if to_host {
             unsafe { to.copy_from(bytes.as_ptr(), size) };
             return Ok(());
         }
-        gpu.memory
-            .write(to as u64, &bytes)
-            .or(Err(Error::InvalidValue))
+        gpu.memory.write(to as u64, &bytes).or(Err(Error::InvalidValue))
     })
 }
 
@@ -192,9 +175,7 @@ unsafe extern "C" fn hipModuleLoadData(module: &mut usize, image: *const u8) -> 
     let word = |at: usize| unsafe { image.add(at).cast::<u64>().read() } as usize;
     let (table, sections) = (word(0x28), word(0x38) >> 32 & 0xffff);
     let has_bytes = |&header: &usize| word(header) >> 32 != object::elf::SHT_NOBITS.0 as usize;
-    let headers = (0..sections)
-        .map(|index| table + 64 * index)
-        .filter(has_bytes);
+    let headers = (0..sections).map(|index| table + 64 * index).filter(has_bytes);
     let size = headers
         .map(|header| word(header + 24) + word(header + 32))
         .fold(table + 64 * sections, usize::max);
@@ -226,10 +207,7 @@ unsafe extern "C" fn hipModuleGetGlobal(
     name: *const c_char,
 ) -> c_int {
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    on_current(|gpu| {
-        gpu.global(module, &name)
-            .map(|found| (*address, *bytes) = found)
-    })
+    on_current(|gpu| gpu.global(module, &name).map(|found| (*address, *bytes) = found))
 }
 
 #[unsafe(no_mangle)]
@@ -259,13 +237,6 @@ unsafe extern "C" fn hipModuleLaunchKernel(
             });
         }
         let (grid, block) = ([grid_x, grid_y, grid_z], [block_x, block_y, block_z]);
-        gpu.enqueue(Launch {
-            function,
-            stream,
-            grid,
-            block,
-            dynamic_lds,
-            arguments,
-        })
+        gpu.enqueue(Launch { function, stream, grid, block, dynamic_lds, arguments })
     })
 }

@@ -21,11 +21,7 @@ fn rotate_left(x: u128, count: u32, bits: u32) -> u128 {
 /// The high half of a product, by doubling and adding in twice the width.
 fn high_product(x: u128, y: u128, bits: u32, is_signed: bool) -> u128 {
     let extend = |x| {
-        if is_signed {
-            (signed(x, bits) as u128, (signed(x, bits) >> 127) as u128)
-        } else {
-            (x, 0)
-        }
+        if is_signed { (signed(x, bits) as u128, (signed(x, bits) >> 127) as u128) } else { (x, 0) }
     };
     let (x, y) = (extend(x), extend(y));
     let (mut low, mut high) = (0u128, 0u128);
@@ -50,9 +46,7 @@ const UNARY: [(&str, Unary); 8] = [
     ("bnot", |x, _| !x),
     ("popcnt", |x, _| x.count_ones().into()),
     ("clz", leading_zeros),
-    ("cls", |x, n| {
-        leading_zeros(if signed(x, n) < 0 { !x & ones(n) } else { x }, n) - 1
-    }),
+    ("cls", |x, n| leading_zeros(if signed(x, n) < 0 { !x & ones(n) } else { x }, n) - 1),
     ("ctz", |x, n| x.trailing_zeros().min(n).into()),
     ("bitrev", |x, n| x.reverse_bits() >> (128 - n)),
 ];
@@ -78,12 +72,8 @@ const BINARY: [(&str, Binary); 12] = [
 const VECTOR_BINARY: [(&str, Binary); 5] = [
     ("uadd_sat", |x, y, n| x.saturating_add(y).min(ones(n))),
     ("usub_sat", |x, y, _| x.saturating_sub(y)),
-    ("sadd_sat", |x, y, n| {
-        clamp_signed(signed(x, n).saturating_add(signed(y, n)), n)
-    }),
-    ("ssub_sat", |x, y, n| {
-        clamp_signed(signed(x, n).saturating_sub(signed(y, n)), n)
-    }),
+    ("sadd_sat", |x, y, n| clamp_signed(signed(x, n).saturating_add(signed(y, n)), n)),
+    ("ssub_sat", |x, y, n| clamp_signed(signed(x, n).saturating_sub(signed(y, n)), n)),
     ("avg_round", |x, y, _| x / 2 + y / 2 + ((x | y) & 1)),
 ];
 
@@ -92,9 +82,7 @@ const SHIFTS: [(&str, Binary); 5] = [
     ("ushr", |x, count, _| x >> count),
     ("sshr", |x, count, n| (signed(x, n) >> count) as u128),
     ("rotl", |x, count, n| rotate_left(x, count as u32, n)),
-    ("rotr", |x, count, n| {
-        rotate_left(x, (n - count as u32) % n, n)
-    }),
+    ("rotr", |x, count, n| rotate_left(x, (n - count as u32) % n, n)),
 ];
 
 const DIVISIONS: [(&str, Checked); 4] = [
@@ -106,9 +94,7 @@ const DIVISIONS: [(&str, Checked); 4] = [
             .filter(|&q| signed(q as u128, n) == q)
             .map(|q| q as u128)
     }),
-    ("srem", |x, y, n| {
-        (y != 0).then(|| signed(x, n).wrapping_rem(signed(y, n)) as u128)
-    }),
+    ("srem", |x, y, n| (y != 0).then(|| signed(x, n).wrapping_rem(signed(y, n)) as u128)),
 ];
 
 const COMPARISONS: [(&str, Binary); 6] = [
@@ -124,19 +110,11 @@ const COMPARISONS: [(&str, Binary); 6] = [
 fn overflows(x: u128, y: u128, carry: u128, bits: u32, is_signed: bool, subtract: bool) -> bool {
     // Quarters cannot overflow, and the sum's quarter is in range only if the sum is.
     let quarter = |x| {
-        if is_signed {
-            signed(x, bits) >> 2
-        } else {
-            (x >> 2) as i128
-        }
+        if is_signed { signed(x, bits) >> 2 } else { (x >> 2) as i128 }
     };
     let (sign, low) = (if subtract { -1 } else { 1 }, |x: u128| (x & 3) as i128);
     let sum = quarter(x) + sign * quarter(y) + ((low(x) + sign * (low(y) + carry as i128)) >> 2);
-    let range = if is_signed {
-        -(1 << (bits - 3))..1 << (bits - 3)
-    } else {
-        0..1 << (bits - 2)
-    };
+    let range = if is_signed { -(1 << (bits - 3))..1 << (bits - 3) } else { 0..1 << (bits - 2) };
     !range.contains(&sum)
 }
 
@@ -155,11 +133,8 @@ fn overflow_cases(ty: Type, cases: &mut Vec<Case>) {
             cases.push(Case::lanewise(text, &[ty, ty, I8], ty, move |v| {
                 let carry = u128::from(v[2] != 0);
                 let operand = v[1].wrapping_add(carry);
-                let result = if subtract {
-                    v[0].wrapping_sub(operand)
-                } else {
-                    v[0].wrapping_add(operand)
-                };
+                let result =
+                    if subtract { v[0].wrapping_sub(operand) } else { v[0].wrapping_add(operand) };
                 Some(if overflows(v[0], v[1], carry, bits, is_signed, subtract) {
                     !result
                 } else {
@@ -191,12 +166,9 @@ fn overflow_cases(ty: Type, cases: &mut Vec<Case>) {
 fn scalar_cases(ty: Type, cases: &mut Vec<Case>) {
     let bits = ty.bits();
     for (name, op) in DIVISIONS {
-        cases.push(Case::lanewise(
-            format!("v9 = {name} v0, v1"),
-            &[ty, ty],
-            ty,
-            move |v| op(v[0], v[1], bits),
-        ));
+        cases.push(Case::lanewise(format!("v9 = {name} v0, v1"), &[ty, ty], ty, move |v| {
+            op(v[0], v[1], bits)
+        }));
     }
     if bits > 8 {
         cases.push(Case::lanewise("v9 = bswap v0", &[ty], ty, move |v| {
@@ -221,12 +193,7 @@ fn scalar_cases(ty: Type, cases: &mut Vec<Case>) {
                 move |v| Some(signed(doubled(v), bits) as u128),
             ));
         } else if to != ty {
-            cases.push(Case::lanewise(
-                format!("v9 = ireduce.{to} v0"),
-                &[ty],
-                to,
-                |v| Some(v[0]),
-            ));
+            cases.push(Case::lanewise(format!("v9 = ireduce.{to} v0"), &[ty], to, |v| Some(v[0])));
         }
     }
     overflow_cases(ty, cases);
@@ -244,44 +211,24 @@ pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for (index, ty) in SCALARS.into_iter().chain(vectors).enumerate() {
         let bits = ty.lane_bits();
-        for &(name, op) in &UNARY[..if ty.is_vector() {
-            VECTOR_UNARY
-        } else {
-            UNARY.len()
-        }] {
-            cases.push(Case::lanewise(
-                format!("v9 = {name} v0"),
-                &[ty],
-                ty,
-                move |v| Some(op(v[0], bits)),
-            ));
+        for &(name, op) in &UNARY[..if ty.is_vector() { VECTOR_UNARY } else { UNARY.len() }] {
+            cases.push(Case::lanewise(format!("v9 = {name} v0"), &[ty], ty, move |v| {
+                Some(op(v[0], bits))
+            }));
         }
-        for (name, op) in BINARY
-            .into_iter()
-            .chain(VECTOR_BINARY.into_iter().filter(|_| ty.is_vector()))
+        for (name, op) in
+            BINARY.into_iter().chain(VECTOR_BINARY.into_iter().filter(|_| ty.is_vector()))
         {
-            cases.push(Case::lanewise(
-                format!("v9 = {name} v0, v1"),
-                &[ty, ty],
-                ty,
-                move |v| Some(op(v[0], v[1], bits)),
-            ));
+            cases.push(Case::lanewise(format!("v9 = {name} v0, v1"), &[ty, ty], ty, move |v| {
+                Some(op(v[0], v[1], bits))
+            }));
         }
         for ((name, op), &count) in SHIFTS.into_iter().zip(SCALARS.iter().cycle().skip(index)) {
             let lane = move |v: &[u128]| Some(op(v[0], v[1] % u128::from(bits), bits));
-            cases.push(Case::lanewise(
-                format!("v9 = {name} v0, v1"),
-                &[ty, count],
-                ty,
-                lane,
-            ));
+            cases.push(Case::lanewise(format!("v9 = {name} v0, v1"), &[ty, count], ty, lane));
         }
         for (name, op) in COMPARISONS {
-            let (result, truth) = if ty.is_vector() {
-                (ty, ones(bits))
-            } else {
-                (I8, 1)
-            };
+            let (result, truth) = if ty.is_vector() { (ty, ones(bits)) } else { (I8, 1) };
             cases.push(Case::lanewise(
                 format!("v9 = icmp {name} v0, v1"),
                 &[ty, ty],
@@ -289,19 +236,13 @@ pub fn cases() -> Vec<Case> {
                 move |v| Some(truth * op(v[0], v[1], bits)),
             ));
         }
-        cases.push(Case::lanewise(
-            "v9 = bitselect v0, v1, v2",
-            &[ty; 3],
-            ty,
-            |v| Some(v[0] & v[1] | !v[0] & v[2]),
-        ));
+        cases.push(Case::lanewise("v9 = bitselect v0, v1, v2", &[ty; 3], ty, |v| {
+            Some(v[0] & v[1] | !v[0] & v[2])
+        }));
         let chooser = SCALARS[index % SCALARS.len()];
-        cases.push(Case::lanewise(
-            "v9 = select v2, v0, v1",
-            &[ty, ty, chooser],
-            ty,
-            |v| Some(v[usize::from(v[2] == 0)]),
-        ));
+        cases.push(Case::lanewise("v9 = select v2, v0, v1", &[ty, ty, chooser], ty, |v| {
+            Some(v[usize::from(v[2] == 0)])
+        }));
         if !ty.is_vector() {
             scalar_cases(ty, &mut cases);
         }

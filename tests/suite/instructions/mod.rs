@@ -13,15 +13,8 @@ use wavelift::filetest::{self, Config, Verdict};
 use wavelift_testing::Random;
 
 /// One processor for each way of lowering these operations.
-const TARGETS: [&str; 7] = [
-    "gfx600",
-    "gfx700",
-    "gfx803",
-    "gfx90a",
-    "gfx1030 wave64",
-    "gfx1100",
-    "gfx1200",
-];
+const TARGETS: [&str; 7] =
+    ["gfx600", "gfx700", "gfx803", "gfx90a", "gfx1030 wave64", "gfx1100", "gfx1200"];
 
 /// Stands for any NaN in an expected lane.
 const ANY_NAN: u128 = u128::MAX;
@@ -61,14 +54,9 @@ impl Case {
     ) -> Self {
         Self::new(text, operands, result, move |operands| {
             let at = |index: usize| {
-                operands
-                    .iter()
-                    .map(|lanes| lanes[index % lanes.len()])
-                    .collect::<Vec<_>>()
+                operands.iter().map(|lanes| lanes[index % lanes.len()]).collect::<Vec<_>>()
             };
-            (0..result.lane_count() as usize)
-                .map(|index| lane(&at(index)))
-                .collect()
+            (0..result.lane_count() as usize).map(|index| lane(&at(index))).collect()
         })
     }
 
@@ -79,9 +67,7 @@ impl Case {
         let mut made = 0;
         while made < count {
             let lanes = |ty: &Type| {
-                (0..ty.lane_count())
-                    .map(|_| random_lane(random, ty.lane_type()))
-                    .collect()
+                (0..ty.lane_count()).map(|_| random_lane(random, ty.lane_type())).collect()
             };
             let operands: Vec<Vec<u128>> = self.operands.iter().map(lanes).collect();
             let Some(result) = (self.definition)(&operands) else {
@@ -114,9 +100,7 @@ impl Case {
 
     fn kernel(&self, name: &str, id: &str) -> String {
         let types: Vec<_> = self.operands.iter().chain([&self.result]).collect();
-        let params: Vec<_> = (0..types.len())
-            .map(|index| format!("v1{index}: i64"))
-            .collect();
+        let params: Vec<_> = (0..types.len()).map(|index| format!("v1{index}: i64")).collect();
         let mut text = format!(
             "function %{name}({}) {{\n; amdgpu: kernel\nfn0 = %amdgcn_{id}_id_x() -> i32\nblock0({}):\nv50 = call fn0()\nv51 = uextend.i64 v50\n",
             vec!["i64"; types.len()].join(", "),
@@ -133,11 +117,7 @@ impl Case {
                 writeln!(text, "v{n} = load.{ty} aligned readonly v4{n}").unwrap();
             }
         }
-        text + &format!(
-            "{}\nstore aligned v9, v4{}\nreturn\n}}\n",
-            self.text,
-            self.operands.len()
-        )
+        text + &format!("{}\nstore aligned v9, v4{}\nreturn\n}}\n", self.text, self.operands.len())
     }
 }
 
@@ -145,11 +125,7 @@ impl Case {
 fn element(ty: Type) -> String {
     format!(
         "{}{}",
-        if ty.lane_type().is_float() && ty.lane_bits() < 128 {
-            "f"
-        } else {
-            "u"
-        },
+        if ty.lane_type().is_float() && ty.lane_bits() < 128 { "f" } else { "u" },
         ty.lane_bits().min(64)
     )
 }
@@ -201,21 +177,10 @@ fn check(family: &str, cases: &[Case], runs_on: impl Fn(usize, usize) -> bool) {
     for (place, target) in TARGETS.into_iter().enumerate() {
         let mut random = Random(place as u64);
         let mut text = format!("test run\ntarget amdgcn {target}\n");
-        for (index, case) in cases
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| runs_on(index, place))
-        {
-            let opcode = case
-                .text
-                .split([' ', '.'])
-                .skip_while(|&word| word != "=")
-                .nth(1)
-                .unwrap();
-            text += &case.section(
-                &format!("{opcode}_{}_{index}", case.operands[0]),
-                &mut random,
-            );
+        for (index, case) in cases.iter().enumerate().filter(|&(index, _)| runs_on(index, place)) {
+            let opcode =
+                case.text.split([' ', '.']).skip_while(|&word| word != "=").nth(1).unwrap();
+            text += &case.section(&format!("{opcode}_{}_{index}", case.operands[0]), &mut random);
         }
         files.push(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{family}-{place}.clif")));
         std::fs::write(&files[place], text.replacen("; ---\n", "", 1)).unwrap();
@@ -250,10 +215,8 @@ fn vector_operations() {
 
 #[test]
 #[ignore = "slow"]
-fn every_operation_on_every_target() {
-    let cases: Vec<_> = [integers::cases(), floats::cases(), vectors::cases()]
-        .into_iter()
-        .flatten()
-        .collect();
+fn exhaustive_operations_on_every_target() {
+    let cases: Vec<_> =
+        [integers::cases(), floats::cases(), vectors::cases()].into_iter().flatten().collect();
     check("all", &cases, |_, _| true);
 }

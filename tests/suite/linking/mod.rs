@@ -25,11 +25,7 @@ fn theirs(role: &str, target: Target) -> Result<Vec<u8>> {
         true => ("generic", "&(int){0}"),
         false => ("global", "(global int *)(out + id)"),
     };
-    let wave = if target.is_wave64() {
-        "-mwavefrontsize64"
-    } else {
-        "-mno-wavefrontsize64"
-    };
+    let wave = if target.is_wave64() { "-mwavefrontsize64" } else { "-mno-wavefrontsize64" };
     let command = format!(
         "-target {} -mcpu={} {wave} -nogpulib -cl-std=CL2.0 -O2 -D{role} -DSPACE={space} -c in.cl -o out",
         llvm::TRIPLE,
@@ -37,35 +33,17 @@ fn theirs(role: &str, target: Target) -> Result<Vec<u8>> {
     );
     let cell = format!("-DCELL={cell}");
     let arguments: Vec<_> = command.split(' ').chain([cell.as_str()]).collect();
-    llvm::tool(
-        "clang",
-        &arguments,
-        &[("in.cl", include_bytes!("functions.cl"))],
-    )
+    llvm::tool("clang", &arguments, &[("in.cl", include_bytes!("functions.cl"))])
 }
 
 fn run_linked(caller: &[u8], callees: &[u8]) -> Result<Vec<i32>> {
     let object = CodeObject::parse(&llvm::link(&[caller, callees])?)?;
     let replay = Replay {
-        buffers: vec![Buffer {
-            bytes: vec![0; 8 * 64],
-            ..Buffer::default()
-        }],
-        steps: vec![Step::new(
-            "run",
-            [1; 3],
-            [4, 2, 1],
-            vec![Value::Buffer(Some(0))],
-        )],
+        buffers: vec![Buffer { bytes: vec![0; 8 * 64], ..Buffer::default() }],
+        steps: vec![Step::new("run", [1; 3], [4, 2, 1], vec![Value::Buffer(Some(0))])],
     };
     let outcome = replay.run(object, Default::default())?;
-    Ok(outcome.buffers[0]
-        .as_chunks()
-        .0
-        .iter()
-        .copied()
-        .map(i32::from_le_bytes)
-        .collect())
+    Ok(outcome.buffers[0].as_chunks().0.iter().copied().map(i32::from_le_bytes).collect())
 }
 
 fn expected(id: i32) -> [i32; 16] {
@@ -101,18 +79,13 @@ fn calls_cross_between_our_code_and_clangs() -> Result {
         }
         let (their_caller, their_callees) = (theirs("CALLER", target)?, theirs("CALLEES", target)?);
         for level in [OptLevel::None, OptLevel::Speed] {
-            let (our_caller, our_callees) = (
-                ours(&caller, target, level)?,
-                ours(include_str!("callees.clif"), target, level)?,
-            );
-            for (direction, caller, callees) in [
-                ("out", &our_caller, &their_callees),
-                ("in", &their_caller, &our_callees),
-            ] {
-                let case = format!(
-                    "calling {direction} on {} at {level:?}",
-                    xtask::corpus::label(target)
-                );
+            let (our_caller, our_callees) =
+                (ours(&caller, target, level)?, ours(include_str!("callees.clif"), target, level)?);
+            for (direction, caller, callees) in
+                [("out", &our_caller, &their_callees), ("in", &their_caller, &our_callees)]
+            {
+                let case =
+                    format!("calling {direction} on {} at {level:?}", xtask::corpus::label(target));
                 assert_eq!(
                     run_linked(caller, callees).map_err(|error| format!("{case}: {error}"))?,
                     wanted,

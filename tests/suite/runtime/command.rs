@@ -40,20 +40,13 @@ impl<'a> Machine<'a> {
         ] {
             fs::write(folder.path().join(name), text)?;
         }
-        Ok(Self {
-            folder,
-            library,
-            gpus,
-        })
+        Ok(Self { folder, library, gpus })
     }
 
     #[track_caller]
     fn says(&self, line: &str, status: i32, messages: &[&str]) {
         let output = Command::new(env!("CARGO_BIN_EXE_wavelift"))
-            .args(
-                line.replace("RUN", "--launch l.json --print x:u32")
-                    .split(' '),
-            )
+            .args(line.replace("RUN", "--launch l.json --print x:u32").split(' '))
             .current_dir(&self.folder)
             .env_remove("WAVELIFT_DEVICE")
             .env("WAVELIFT_HIP_LIBRARY", self.library)
@@ -74,63 +67,19 @@ impl<'a> Machine<'a> {
 fn with_gpus_the_first_is_the_default() -> Result {
     let library = stand_in_path();
     let machine = Machine::new(&library, "gfx942:sramecc+:xnack- gfx1201")?;
-    machine.says(
-        "run k.clif RUN",
-        0,
-        &["x: 25", "on GPU 0 (gfx942:sramecc+:xnack-)"],
-    );
-    machine.says(
-        "run k.clif RUN --device hip:1 --wave 64",
-        0,
-        &["x: 25", "on GPU 1 (gfx1201)"],
-    );
-    machine.says(
-        "run k.clif RUN --device emulator",
-        0,
-        &["x: 25", "gfx1100 emulator"],
-    );
-    machine.says(
-        "run k.clif RUN --mcpu gfx900",
-        0,
-        &["x: 25", "gfx900 emulator"],
-    );
-    machine.says(
-        "run k.clif RUN --mcpu native --profile",
-        0,
-        &["x: 25", "xnack- emulator"],
-    );
-    machine.says(
-        "run k.clif RUN --device hip --profile",
-        2,
-        &["--profile needs the emulator"],
-    );
-    machine.says(
-        "run k.clif RUN --device hip --mcpu gfx942:xnack+",
-        1,
-        &["does not run on GPU 0"],
-    );
-    machine.says(
-        "run k.clif RUN --device cuda",
-        2,
-        &["expected auto, emulator, hip or hip:N"],
-    );
-    machine.says(
-        "compile k.clif --mcpu native --report=json",
-        0,
-        &["gfx942:sramecc+:xnack-"],
-    );
+    machine.says("run k.clif RUN", 0, &["x: 25", "on GPU 0 (gfx942:sramecc+:xnack-)"]);
+    machine.says("run k.clif RUN --device hip:1 --wave 64", 0, &["x: 25", "on GPU 1 (gfx1201)"]);
+    machine.says("run k.clif RUN --device emulator", 0, &["x: 25", "gfx1100 emulator"]);
+    machine.says("run k.clif RUN --mcpu gfx900", 0, &["x: 25", "gfx900 emulator"]);
+    machine.says("run k.clif RUN --mcpu native --profile", 0, &["x: 25", "xnack- emulator"]);
+    machine.says("run k.clif RUN --device hip --profile", 2, &["--profile needs the emulator"]);
+    machine.says("run k.clif RUN --device hip --mcpu gfx942:xnack+", 1, &["does not run on GPU 0"]);
+    machine.says("run k.clif RUN --device cuda", 2, &["expected auto, emulator, hip or hip:N"]);
+    machine.says("compile k.clif --mcpu native --report=json", 0, &["gfx942:sramecc+:xnack-"]);
     machine.says("compile k.clif --mcpu gfx900,native -o both", 0, &[]);
     machine.says("run both RUN", 0, &["x: 25", "on GPU 0"]);
-    machine.says(
-        "test t.clif --device hip:1",
-        0,
-        &["1 passed, 0 failed, 0 skipped", "on GPU 1"],
-    );
-    machine.says(
-        "test t.clif --device hip --mcpu gfx900",
-        2,
-        &["does not run on GPU 0"],
-    );
+    machine.says("test t.clif --device hip:1", 0, &["1 passed, 0 failed, 0 skipped", "on GPU 1"]);
+    machine.says("test t.clif --device hip --mcpu gfx900", 2, &["does not run on GPU 0"]);
     Ok(())
 }
 
@@ -141,11 +90,7 @@ fn without_a_gpu_the_emulator_is_the_default_and_hip_is_an_error() -> Result {
     machine.says("run k.clif RUN", 0, &["x: 25", "emulator, not on a GPU"]);
     machine.says("run k.clif RUN --device hip", 1, &["there is no GPU"]);
     machine.says("test t.clif --device hip", 1, &["there is no GPU"]);
-    machine.says(
-        "compile k.clif --mcpu native --report",
-        2,
-        &["there is no GPU"],
-    );
+    machine.says("compile k.clif --mcpu native --report", 2, &["there is no GPU"]);
     Ok(())
 }
 
@@ -157,11 +102,7 @@ fn a_broken_setup_is_not_hidden_by_the_emulator() -> Result {
         &["GPU 0 is not supported"],
     );
     let machine = Machine::new(Path::new("./absent.so"), "")?;
-    machine.says(
-        "run k.clif RUN",
-        1,
-        &["cannot load HIP's library", "absent.so"],
-    );
+    machine.says("run k.clif RUN", 1, &["cannot load HIP's library", "absent.so"]);
     machine.says("run k.clif RUN --device emulator", 0, &["x: 25"]);
     Ok(())
 }
@@ -169,28 +110,16 @@ fn a_broken_setup_is_not_hidden_by_the_emulator() -> Result {
 #[test]
 fn filetests_reach_the_gpu_in_each_wave_size_unless_they_trap() -> Result {
     let (hip, folder) = (StandIn::new()?, TempDir::new()?);
-    let config = Config {
-        device: Some(hip.gpu(1)?),
-        ..Config::default()
-    };
+    let config = Config { device: Some(hip.gpu(1)?), ..Config::default() };
     // Each wave size runs at two levels, with uniform and with divergent arguments.
-    for (target, launches) in [
-        ("amdgcn all", 8),
-        ("x86_64", 8),
-        ("amdgcn gfx1101 wave64", 4),
-        ("amdgcn gfx942", 0),
-    ] {
+    for (target, launches) in
+        [("amdgcn all", 8), ("x86_64", 8), ("amdgcn gfx1101 wave64", 4), ("amdgcn gfx942", 0)]
+    {
         let (path, before) = (folder.path().join("t.clif"), hip.count("standInLaunches"));
         fs::write(&path, TEST.replace("amdgcn all", target))?;
         let skipped = Verdict::Skipped("it tests only other targets".to_owned());
-        let expected = if launches == 0 {
-            skipped
-        } else {
-            Verdict::Passed
-        };
-        filetest::run(&[path], &config, |_, verdict| {
-            assert_eq!(*verdict, expected)
-        });
+        let expected = if launches == 0 { skipped } else { Verdict::Passed };
+        filetest::run(&[path], &config, |_, verdict| assert_eq!(*verdict, expected));
         assert_eq!(hip.count("standInLaunches") - before, launches, "{target}");
     }
     Ok(())

@@ -30,11 +30,7 @@ impl StandIn {
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?;
         let path = folder.path().join(libloading::library_filename("hip"));
         fs::copy(stand_in_path(), &path)?;
-        Ok(Self {
-            library: unsafe { Library::new(&path) }?,
-            path,
-            _folder: folder,
-        })
+        Ok(Self { library: unsafe { Library::new(&path) }?, path, _folder: folder })
     }
 
     pub fn gpu(&self, ordinal: u32) -> std::result::Result<Device, RunError> {
@@ -72,12 +68,7 @@ fn a_framework_launches_on_its_own_stream_with_its_own_memory() -> Result {
     let copy: extern "C" fn(&mut u32, u64, usize, i32) -> i32 = hip.function("hipMemcpy");
     let (mut stream, mut memory, mut current, mut value) = (ptr::null_mut(), 0, -1, 0);
     assert_eq!(
-        [
-            set_device(1),
-            create(&mut stream, 1),
-            allocate(&mut memory, 4),
-            set_device(0)
-        ],
+        [set_device(1), create(&mut stream, 1), allocate(&mut memory, 4), set_device(0)],
         [0; 4]
     );
 
@@ -87,24 +78,13 @@ fn a_framework_launches_on_its_own_stream_with_its_own_memory() -> Result {
     assert_eq!((get_device(&mut current), current), (0, 0));
 
     assert_eq!([set_device(1), copy(&mut value, memory, 4, 2)], [0; 2]);
-    assert_ne!(
-        value, 25,
-        "the launch was waited for, or is on the default stream"
-    );
+    assert_ne!(value, 25, "the launch was waited for, or is on the default stream");
     assert_eq!([wait(stream), copy(&mut value, memory, 4, 2)], [0; 2]);
     assert_eq!(value, 25);
 
-    let emulated = Device::emulator("gfx1100".parse()?)
-        .compile(&module())?
-        .kernel("divide")?;
-    refused(
-        emulated.launch_on(own, one(), &[&Address(0), &4]),
-        "no HIP streams",
-    );
-    refused(
-        kernel.emulate(one(), &[&Address(0), &4], Default::default()),
-        "is not the emulator",
-    );
+    let emulated = Device::emulator("gfx1100".parse()?).compile(&module())?.kernel("divide")?;
+    refused(emulated.launch_on(own, one(), &[&Address(0), &4]), "no HIP streams");
+    refused(kernel.emulate(one(), &[&Address(0), &4], Default::default()), "is not the emulator");
     Ok(())
 }
 
@@ -112,15 +92,9 @@ fn a_framework_launches_on_its_own_stream_with_its_own_memory() -> Result {
 fn a_trap_is_reported_by_the_next_wait() -> Result {
     let hip = StandIn::new()?;
     let device = hip.gpu(0)?;
-    let (kernel, out) = (
-        device.compile(&module())?.kernel("divide")?,
-        device.upload(&[0u32])?,
-    );
+    let (kernel, out) = (device.compile(&module())?.kernel("divide")?, device.upload(&[0u32])?);
     kernel.launch(one(), &[&out, &0])?;
-    refused(
-        device.synchronize(),
-        "hipDeviceSynchronize failed with hipErrorLaunchFailure (719)",
-    );
+    refused(device.synchronize(), "hipDeviceSynchronize failed with hipErrorLaunchFailure (719)");
     refused(out.to_vec(), "hipMemcpy failed");
     Ok(())
 }
@@ -136,10 +110,7 @@ fn the_real_library_runs_a_kernel_or_sees_no_device() -> Result {
         ),
         Ok(device) => {
             let out = device.upload(&[0u32])?;
-            device
-                .compile(&module())?
-                .kernel("divide")?
-                .launch(one(), &[&out, &4])?;
+            device.compile(&module())?.kernel("divide")?.launch(one(), &[&out, &4])?;
             assert_eq!(out.to_vec()?, [25]);
         }
     }

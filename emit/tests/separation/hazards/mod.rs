@@ -26,23 +26,15 @@ impl Cases {
         let bad = code(target, blocks);
         let hazards = |code: &Code| -> Vec<_> {
             let found = problems(target, code, true).into_iter();
-            found
-                .filter(|problem| !matches!(problem, Problem::MissingWait(_)))
-                .collect()
+            found.filter(|problem| !matches!(problem, Problem::MissingWait(_))).collect()
         };
         let mut good = bad.clone();
         Hazards::default().run(target, &mut good, true);
         let expected =
             Vec::from_iter(broken.map(|(rule, is_required)| Problem::Hazard { rule, is_required }));
-        let outcome = (
-            hazards(&bad),
-            additions(target, &bad, &good),
-            hazards(&good),
-        );
+        let outcome = (hazards(&bad), additions(target, &bad, &good), hazards(&good));
         if outcome != (expected, cure.to_owned(), vec![]) {
-            self.failures.push(format!(
-                "{broken:?} on {name}, cured by {cure:?}: {outcome:?}"
-            ));
+            self.failures.push(format!("{broken:?} on {name}, cured by {cure:?}: {outcome:?}"));
         }
         self.covered.extend(broken.map(|(rule, _)| rule));
     }
@@ -82,10 +74,7 @@ fn dpp(to: u16, from: u16) -> Placed {
     with(
         mov(to, from),
         Form::Dpp,
-        Mods {
-            control: Dpp::new(Dpp::ROW_SHR + 1).pack(),
-            ..Mods::default()
-        },
+        Mods { control: Dpp::new(Dpp::ROW_SHR + 1).pack(), ..Mods::default() },
     )
 }
 
@@ -108,44 +97,27 @@ fn a_shift_count_leaves_the_last_vgpr_on_gfx90a() {
     let target = target("gfx90a");
     let mut bad = code(
         target,
-        &[
-            &[op(v_lshlrev_b64, [vs(6, 2), v(7), vs(0, 2)])],
-            &[immediate(s_endpgm, 0)],
-        ],
+        &[&[op(v_lshlrev_b64, [vs(6, 2), v(7), vs(0, 2)])], &[immediate(s_endpgm, 0)]],
     );
     assert_eq!(problems(target, &bad, true), []);
     bad.usage.vgprs = 8;
     assert_eq!(problems(target, &bad, true), [Problem::ShiftCount]);
     let good = separated(target, bad, true);
-    let text: Vec<_> = good
-        .insts
-        .iter()
-        .map(|placed| placed.inst.display(target).to_string())
-        .collect();
+    let text: Vec<_> =
+        good.insts.iter().map(|placed| placed.inst.display(target).to_string()).collect();
     let swaps = ["v_swap_b32 v6, v2", "v_swap_b32 v7, v3"];
     assert_eq!(
         text,
-        [
-            &swaps[..],
-            &["v_lshlrev_b64 v[2:3], v3, v[0:1]"],
-            &swaps,
-            &["s_endpgm"]
-        ]
-        .concat()
+        [&swaps[..], &["v_lshlrev_b64 v[2:3], v3, v[0:1]"], &swaps, &["s_endpgm"]].concat()
     );
     assert_eq!(good.block_starts, [0, 5]);
 }
 
 #[test]
 fn rdna1_control_bugs_are_reported() {
-    let bad = [
-        with_offset(branch(s_cbranch_scc0, 0), 0x3f),
-        immediate(s_set_inst_prefetch_distance, 1),
-    ];
+    let bad =
+        [with_offset(branch(s_cbranch_scc0, 0), 0x3f), immediate(s_set_inst_prefetch_distance, 1)];
     let found = |name| problems(target(name), &code(target(name), &[&bad]), true);
-    assert_eq!(
-        found("gfx1010"),
-        [Problem::BranchOffset, Problem::InstructionPrefetch]
-    );
+    assert_eq!(found("gfx1010"), [Problem::BranchOffset, Problem::InstructionPrefetch]);
     assert_eq!(found("gfx1030"), []);
 }

@@ -44,11 +44,7 @@ impl Address {
             (false, false) => natural.min(most),
         };
         let misaligned_bug = target.has(Feature::LdsMisalignedBug) && target.wgp_mode() && size > 4;
-        let lds = if misaligned_bug {
-            natural
-        } else {
-            needs(Feature::UnalignedLds, 16)
-        };
+        let lds = if misaligned_bug { natural } else { needs(Feature::UnalignedLds, 16) };
         Self {
             target,
             class,
@@ -67,9 +63,7 @@ impl Address {
 
     /// The buffer resource, for the instructions that have one.
     pub fn resource(&self, wave: &Wave) -> Option<Resource> {
-        let reg = self
-            .base
-            .filter(|_| matches!(self.class, Class::Buffer | Class::TypedBuffer))?;
+        let reg = self.base.filter(|_| matches!(self.class, Class::Buffer | Class::TypedBuffer))?;
         Some(Resource::read(wave, reg, self.target))
     }
 
@@ -100,21 +94,13 @@ impl Address {
                 resource.locate(self.addressing, lane, vector, offset as u32, scalar, size)?
             }
             _ => Location::device(
-                base()
-                    .unwrap_or(0)
-                    .wrapping_add(vector)
-                    .wrapping_add_signed(offset.into()),
+                base().unwrap_or(0).wrapping_add(vector).wrapping_add_signed(offset.into()),
             ),
         };
         let Location { space, address, .. } = location;
         let alignment = self.alignment[space as usize];
         if address as u32 & (alignment - 1) != 0 && location.in_range > 0 {
-            return Err(FaultKind::Misaligned {
-                space,
-                address,
-                alignment,
-            }
-            .into());
+            return Err(FaultKind::Misaligned { space, address, alignment }.into());
         }
         Ok(location)
     }
@@ -135,15 +121,10 @@ impl Address {
         for lane in Lanes(exec) {
             let address = wave.wide_lane(vector.first, vector.dwords, lane);
             addresses[lane % 64] = address;
-            (lowest, highest, any_bits) = (
-                lowest.min(address),
-                highest.max(address),
-                any_bits | address,
-            );
+            (lowest, highest, any_bits) =
+                (lowest.min(address), highest.max(address), any_bits | address);
         }
-        let base = self
-            .base
-            .map_or(0, |reg| wave.scalar(reg.first, reg.dwords));
+        let base = self.base.map_or(0, |reg| wave.scalar(reg.first, reg.dwords));
         let start = base.wrapping_add(lowest).wrapping_add_signed(offset.into());
         let size = u32::try_from(highest.checked_sub(lowest)?).ok()? as usize + size;
         let misaligned = (any_bits | start) as u32 & (self.alignment[space as usize] - 1) != 0;
@@ -155,12 +136,7 @@ impl Address {
         for (offset, address) in offsets.as_flattened_mut().iter_mut().zip(addresses) {
             *offset = address.wrapping_sub(lowest) as u32;
         }
-        Some(Window {
-            space,
-            start,
-            size,
-            offsets,
-        })
+        Some(Window { space, start, size, offsets })
     }
 
     #[inline]
@@ -245,9 +221,6 @@ impl Address {
         let step = 4 * wave.lanes() as u32;
         let within =
             u64::from(offset / 4) * u64::from(step) + 4 * lane as u64 + u64::from(offset % 4);
-        Ok(Location {
-            step,
-            ..Location::new(Space::Scratch, base.wrapping_add(within))
-        })
+        Ok(Location { step, ..Location::new(Space::Scratch, base.wrapping_add(within)) })
     }
 }

@@ -33,11 +33,7 @@ impl Atomic {
         } else {
             Operation::Integer(integer(stem)?)
         };
-        Some(Self {
-            operation,
-            number,
-            packed,
-        })
+        Some(Self { operation, number, packed })
     }
 
     pub fn number(self) -> Number {
@@ -56,10 +52,8 @@ impl Atomic {
                 let flushed = |value| if flush { format.flush(value) } else { value };
                 let [old, data, second] =
                     [old, data, second].map(|bits| flushed(format.decode(bits >> shift)));
-                format.encode(
-                    flushed(operation(format, old, data, second)),
-                    Rounding::NearestEven,
-                ) << shift
+                format.encode(flushed(operation(format, old, data, second)), Rounding::NearestEven)
+                    << shift
             }
         };
         element(0) | if self.packed { element(16) } else { 0 }
@@ -81,19 +75,11 @@ fn integer(stem: &str) -> Option<fn(i128, i128, i128) -> i128> {
         "csub" | "sub_clamp" => |old, data, _| (old - data).max(0),
         "cond_sub" => |old, data, _| if old >= data { old - data } else { old },
         "wrap" => |old, data, second| {
-            if old >= data {
-                old - data
-            } else {
-                old + second
-            }
+            if old >= data { old - data } else { old + second }
         },
         "inc" => |old, limit, _| if old >= limit { 0 } else { old + 1 },
         "dec" => |old, limit, _| {
-            if old == 0 || old > limit {
-                limit
-            } else {
-                old - 1
-            }
+            if old == 0 || old > limit { limit } else { old - 1 }
         },
         "min" => |old, data, _| old.min(data),
         "max" => |old, data, _| old.max(data),
@@ -108,11 +94,7 @@ fn integer(stem: &str) -> Option<fn(i128, i128, i128) -> i128> {
 fn float(stem: &str) -> Option<FloatOperation> {
     Some(match stem {
         "add" => |format, old, data, _| {
-            if format == Format::F64 {
-                old + data
-            } else {
-                sticky_sum(old, data)
-            }
+            if format == Format::F64 { old + data } else { sticky_sum(old, data) }
         },
         "min" => |_, old, data, _| pick_number(false, old, data, false),
         "max" => |_, old, data, _| pick_number(false, old, data, true),

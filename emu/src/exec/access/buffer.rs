@@ -34,10 +34,7 @@ enum Bounds {
 
 impl Resource {
     pub(super) fn read(wave: &Wave, reg: Reg, target: Target) -> Self {
-        Self {
-            target,
-            words: std::array::from_fn(|at| wave.scalars[usize::from(reg.first) + at]),
-        }
+        Self { target, words: std::array::from_fn(|at| wave.scalars[usize::from(reg.first) + at]) }
     }
 
     /// The resource that the runtime makes for scratch: dwords interleaved by lane.
@@ -142,10 +139,8 @@ impl Resource {
         scalar: u32,
         size: u32,
     ) -> Outcome<Location> {
-        let (indexed, adds_lane) = (
-            addressing.contains(Addressing::IDXEN),
-            self.words[3] & ADD_LANE != 0,
-        );
+        let (indexed, adds_lane) =
+            (addressing.contains(Addressing::IDXEN), self.words[3] & ADD_LANE != 0);
         let index = if indexed { vector & 0xffff_ffff } else { 0 }
             + if adds_lane { lane as u64 } else { 0 };
         let lane_offset = if addressing.contains(Addressing::OFFEN) {
@@ -169,11 +164,7 @@ impl Resource {
                     + offset % element
             }
         };
-        let far = if addressing.contains(Addressing::ADDR64) {
-            vector
-        } else {
-            0
-        };
+        let far = if addressing.contains(Addressing::ADDR64) { vector } else { 0 };
         let location =
             Location::device((self.base() + within + u64::from(scalar)).wrapping_add(far));
         if location.space == Space::Scratch
@@ -184,20 +175,11 @@ impl Resource {
         }
 
         let records = u64::from(self.words[2]);
-        let counted = if self.target.has(Feature::BufferSoffsetClampBug) {
-            0
-        } else {
-            u64::from(scalar)
-        };
+        let counted =
+            if self.target.has(Feature::BufferSoffsetClampBug) { 0 } else { u64::from(scalar) };
         // A resource with no data format is unbound.
         let unbound = !adds_lane
-            && self.format()
-                & if self.numbering() == Numbering::Split {
-                    15
-                } else {
-                    127
-                }
-                == 0;
+            && self.format() & if self.numbering() == Numbering::Split { 15 } else { 127 } == 0;
         let room = match self.bounds(addressing) {
             _ if unbound => 0,
             Bounds::IndexAndOffset | Bounds::Index if index >= records => 0,
@@ -207,15 +189,7 @@ impl Resource {
             _ => u64::MAX,
         };
         // Each dword is checked on its own, and must be wholly in range.
-        let in_range = if room >= size.into() {
-            size
-        } else {
-            room as u32 & !3
-        } as usize;
-        Ok(Location {
-            step,
-            in_range,
-            ..location
-        })
+        let in_range = if room >= size.into() { size } else { room as u32 & !3 } as usize;
+        Ok(Location { step, in_range, ..location })
     }
 }

@@ -22,19 +22,11 @@ impl Transfer {
         let (lowest, reach) = (first.min(last), first.abs_diff(last) as usize + self.size);
         let window = self.address.window(wave, lowest, reach)?;
         let bytes = match window.space {
-            Space::Lds => machine
-                .lds
-                .get_mut(window.start as usize..)?
-                .get_mut(..window.size)?,
+            Space::Lds => machine.lds.get_mut(window.start as usize..)?.get_mut(..window.size)?,
             _ if store && machine.memory.is_protected(window.start, window.size) => return None,
             _ => machine.memory.bytes_mut(window.start, window.size)?,
         };
-        for &Part {
-            offset,
-            result,
-            data,
-        } in &self.parts
-        {
+        for &Part { offset, result, data } in &self.parts {
             for dword in 0..self.size / 4 {
                 let bytes = &mut bytes[(offset - lowest) as usize + 4 * dword..];
                 let unit = data.or(result)? + dword as u16;

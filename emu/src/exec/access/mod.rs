@@ -86,13 +86,8 @@ impl Transfer {
             Access::Store => Kind::Store,
             Access::LoadToLds => Kind::LoadToLds,
             Access::Atomic => {
-                let stem = mnemonic
-                    .stem
-                    .trim_start_matches("atomic_")
-                    .trim_end_matches("_rtn");
-                Kind::Atomic(Atomic::of(
-                    &mnemonic.with_stem(stem.split("_2addr").next()?),
-                )?)
+                let stem = mnemonic.stem.trim_start_matches("atomic_").trim_end_matches("_rtn");
+                Kind::Atomic(Atomic::of(&mnemonic.with_stem(stem.split("_2addr").next()?))?)
             }
             _ => return None,
         };
@@ -104,11 +99,8 @@ impl Transfer {
             .filter_map(|(operand, _)| operand.reg());
         let (first_data, second_data) = (data.next(), data.next().map(|reg| reg.first));
         let result = inst.operand(Role::Result).reg().map(|reg| reg.first);
-        let first = Part {
-            offset: inst.mods.offset,
-            result,
-            data: first_data.map(|reg| reg.first),
-        };
+        let first =
+            Part { offset: inst.mods.offset, result, data: first_data.map(|reg| reg.first) };
         let parts = if info.is(Traits::TWO_ADDRESS) {
             let scale = size as i32 * if info.is(Traits::STRIDE_64) { 64 } else { 1 };
             let offset = |shift: u32| (first.offset >> shift & 255) * scale;
@@ -117,13 +109,7 @@ impl Transfer {
                 result: result.map(|unit| unit + dwords),
                 data: second_data,
             };
-            smallvec![
-                Part {
-                    offset: offset(0),
-                    ..first
-                },
-                second
-            ]
+            smallvec![Part { offset: offset(0), ..first }, second]
         } else {
             smallvec![first]
         };
@@ -163,13 +149,10 @@ impl Transfer {
             machine.lane = Some(lane);
             // A load may overwrite its own address, so both parts are located first.
             let locate = |part: &Part| {
-                self.address
-                    .locate(wave, resource.as_ref(), lane, part.offset, size as u32)
+                self.address.locate(wave, resource.as_ref(), lane, part.offset, size as u32)
             };
-            let locations = [
-                Some(locate(&self.parts[0])?),
-                self.parts.get(1).map(locate).transpose()?,
-            ];
+            let locations =
+                [Some(locate(&self.parts[0])?), self.parts.get(1).map(locate).transpose()?];
             for (part, location) in self.parts.iter().zip(locations.into_iter().flatten()) {
                 machine.reached_lds |= location.space == Space::Lds;
                 if let Some(footprint) = &mut machine.footprint {
@@ -225,10 +208,8 @@ impl Transfer {
             }
             Kind::LoadToLds => {
                 let stride = if self.size > 4 { 16 } else { 4 };
-                let address = wave
-                    .m0()
-                    .wrapping_add_signed(part.offset)
-                    .wrapping_add(stride * lane as u32);
+                let address =
+                    wave.m0().wrapping_add_signed(part.offset).wrapping_add(stride * lane as u32);
                 Location::new(Space::Lds, address.into()).write(
                     machine,
                     wave,
@@ -256,11 +237,8 @@ impl Transfer {
         if self.half == Half::Whole {
             return value;
         }
-        let other = if target.d16_loads_keep_other_half() {
-            old & !(0xffff << self.shift())
-        } else {
-            0
-        };
+        let other =
+            if target.d16_loads_keep_other_half() { old & !(0xffff << self.shift()) } else { 0 };
         other | (value & 0xffff) << self.shift()
     }
 
@@ -274,30 +252,15 @@ impl Transfer {
         texel: Texel,
         resource: &Resource,
     ) -> Outcome {
-        let Kind::Formatted {
-            store,
-            components,
-            format,
-        } = self.kind
-        else {
+        let Kind::Formatted { store, components, format } = self.kind else {
             return Ok(());
         };
-        let register = if self.half == Half::Whole {
-            Format::F32
-        } else {
-            Format::F16
-        };
+        let register = if self.half == Half::Whole { Format::F32 } else { Format::F16 };
         let two_to_a_register =
             self.half != Half::Whole && !machine.target.has(Feature::UnpackedD16);
-        let first = self.parts[0]
-            .data
-            .or(self.parts[0].result)
-            .unwrap_or_default();
+        let first = self.parts[0].data.or(self.parts[0].result).unwrap_or_default();
         let position = |component: usize| match two_to_a_register {
-            true => (
-                first + component as u16 / 2,
-                16 * (component as u32 % 2) + self.shift(),
-            ),
+            true => (first + component as u16 / 2, 16 * (component as u32 % 2) + self.shift()),
             false => (first + component as u16, 0),
         };
         let mask = u32::MAX >> (32 - register.bits());
@@ -321,15 +284,12 @@ impl Transfer {
         let values = texel.unpack(u128::from_le_bytes(bytes), register);
         let keeps = two_to_a_register && machine.target.d16_loads_keep_other_half();
         for component in 0..components {
-            let value = match if format.is_some() {
-                4 + component
-            } else {
-                resource.selector(component)
-            } {
-                1 => texel.one(register),
-                chosen @ 4.. if location.in_range > 0 => values[chosen - 4],
-                _ => 0,
-            };
+            let value =
+                match if format.is_some() { 4 + component } else { resource.selector(component) } {
+                    1 => texel.one(register),
+                    chosen @ 4.. if location.in_range > 0 => values[chosen - 4],
+                    _ => 0,
+                };
             let (unit, shift) = position(component);
             let old = wave.lane_mut(unit, lane);
             let kept = if keeps || two_to_a_register && component % 2 == 1 {

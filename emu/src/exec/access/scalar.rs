@@ -59,22 +59,14 @@ impl ScalarLoad {
         // The hardware drops the address's low bits instead of faulting.
         let aligned = !(size as i64 - 1);
         let separately = machine.target.has(Feature::ScalarLoadAlignedOffset);
-        let offset = scalar
-            + if separately {
-                self.immediate & aligned
-            } else {
-                self.immediate
-            };
+        let offset = scalar + if separately { self.immediate & aligned } else { self.immediate };
         let start = base.wrapping_add_signed(offset) & aligned as u64;
         for at in 0..self.result.dwords {
             let distance = 4 * u64::from(at);
             let in_range =
                 limit == u64::MAX || (offset & aligned) as u64 + distance + size as u64 <= limit;
-            let bits = if in_range {
-                self.fetch(machine, start.wrapping_add(distance), size)?
-            } else {
-                0
-            };
+            let bits =
+                if in_range { self.fetch(machine, start.wrapping_add(distance), size)? } else { 0 };
             if !self.result.is_null() {
                 wave.set_scalar(
                     self.result.first + u16::from(at),
@@ -88,20 +80,15 @@ impl ScalarLoad {
 
     fn fetch(&self, machine: &mut Machine, address: u64, size: usize) -> Outcome<u32> {
         let memory = &*machine.memory;
-        let outside = || FaultKind::OutOfBounds {
-            space: Space::Global,
-            address,
-            size: size as u32,
-        };
+        let outside =
+            || FaultKind::OutOfBounds { space: Space::Global, address, size: size as u32 };
         let mut bytes = memory.bytes(address, size).ok_or_else(outside)?;
         if !self.coherent && !memory.is_protected(address, size) {
             let within = address as usize % LINE;
             let start = address - within as u64;
             let byte = |at| memory.bytes(start + at as u64, 1).map_or(0, |byte| byte[0]);
-            let line = machine
-                .scalar_cache
-                .entry(start)
-                .or_insert_with(|| std::array::from_fn(byte));
+            let line =
+                machine.scalar_cache.entry(start).or_insert_with(|| std::array::from_fn(byte));
             bytes = &line[within..within + size];
         }
         let mut dword = [0; 4];

@@ -20,25 +20,13 @@ pub(super) struct Location {
 impl Location {
     #[inline]
     pub fn new(space: Space, address: u64) -> Self {
-        Self {
-            space,
-            address,
-            step: 4,
-            in_range: usize::MAX,
-        }
+        Self { space, address, step: 4, in_range: usize::MAX }
     }
 
     /// A location in device memory, which includes the waves' scratch.
     #[inline]
     pub fn device(address: u64) -> Self {
-        Self::new(
-            if memory::is_scratch(address) {
-                Space::Scratch
-            } else {
-                Space::Global
-            },
-            address,
-        )
+        Self::new(if memory::is_scratch(address) { Space::Scratch } else { Space::Global }, address)
     }
 
     /// The contiguous pieces of an access: each one's address and its range of the bytes.
@@ -47,12 +35,8 @@ impl Location {
         let (size, mut done) = (size.min(self.in_range), 0);
         std::iter::from_fn(move || {
             let position = (self.address & 3) + done as u64;
-            let length = if self.step == 4 {
-                size
-            } else {
-                4 - position as usize % 4
-            }
-            .min(size - done);
+            let length =
+                if self.step == 4 { size } else { 4 - position as usize % 4 }.min(size - done);
             let address = (self.address & !3)
                 .wrapping_add(position / 4 * u64::from(self.step) + position % 4);
             done += length;
@@ -91,31 +75,18 @@ fn reach<'a>(
 ) -> Outcome<&'a mut [u8]> {
     let bytes = match space {
         Space::Global => machine.memory.bytes_mut(address, size),
-        Space::Lds => machine
-            .lds
-            .get_mut(address as usize..address as usize + size),
+        Space::Lds => machine.lds.get_mut(address as usize..address as usize + size),
         Space::Scratch => scratch(wave, address, size),
     };
-    bytes.ok_or_else(|| {
-        FaultKind::OutOfBounds {
-            space,
-            address,
-            size: size as u32,
-        }
-        .into()
-    })
+    bytes.ok_or_else(|| FaultKind::OutOfBounds { space, address, size: size as u32 }.into())
 }
 
 fn scratch(wave: &mut Wave, address: u64, size: usize) -> Option<&mut [u8]> {
     let scratch = &mut wave.scratch;
-    let start = address
-        .checked_sub(scratch.base)
-        .filter(|&start| start < scratch.size)? as usize;
+    let start = address.checked_sub(scratch.base).filter(|&start| start < scratch.size)? as usize;
     let (known, end) = (scratch.bytes.len(), start + size);
     if end > known {
-        scratch
-            .bytes
-            .resize(end.next_multiple_of(1024).min(scratch.size as usize), 0);
+        scratch.bytes.resize(end.next_multiple_of(1024).min(scratch.size as usize), 0);
         fill_with_junk(&mut scratch.bytes[known..], address - SCRATCH_BASE);
     }
     scratch.bytes.get_mut(start..end)

@@ -63,11 +63,8 @@ impl Texel {
             };
             return Some(Self { widths, kind }).filter(|texel| texel.exists(numbering));
         }
-        let all = LAYOUTS
-            .iter()
-            .flat_map(|&widths| KINDS.map(|kind| Self { widths, kind }));
-        all.filter(|texel| texel.exists(numbering))
-            .nth(code.checked_sub(1)? as usize)
+        let all = LAYOUTS.iter().flat_map(|&widths| KINDS.map(|kind| Self { widths, kind }));
+        all.filter(|texel| texel.exists(numbering)).nth(code.checked_sub(1)? as usize)
     }
 
     fn exists(self, numbering: Numbering) -> bool {
@@ -82,11 +79,7 @@ impl Texel {
     }
 
     pub fn bytes(self) -> usize {
-        self.widths
-            .iter()
-            .map(|&width| usize::from(width))
-            .sum::<usize>()
-            / 8
+        self.widths.iter().map(|&width| usize::from(width)).sum::<usize>() / 8
     }
 
     fn is_integer(self) -> bool {
@@ -100,22 +93,14 @@ impl Texel {
             let shift = std::mem::replace(next, *next + u32::from(width));
             Some((
                 shift,
-                if signed {
-                    Number::Signed(width.into())
-                } else {
-                    Number::Unsigned(width.into())
-                },
+                if signed { Number::Signed(width.into()) } else { Number::Unsigned(width.into()) },
             ))
         })
     }
 
     /// The value 1 in a register that holds `register` floats.
     pub fn one(self, register: Format) -> u32 {
-        if self.is_integer() {
-            1
-        } else {
-            register.encode(1.0, Rounding::NearestEven) as u32
-        }
+        if self.is_integer() { 1 } else { register.encode(1.0, Rounding::NearestEven) as u32 }
     }
 
     /// The components of an element as register values. A missing one is 0, or 1 for the fourth.
@@ -164,11 +149,7 @@ impl Texel {
             };
             u128::from(number.saturate(integer) as u64 & number.mask()) << shift
         };
-        values
-            .into_iter()
-            .zip(self.components())
-            .map(component)
-            .sum()
+        values.into_iter().zip(self.components()).map(component).sum()
     }
 }
 
@@ -188,22 +169,13 @@ mod tests {
         assert_eq!(Texel::from_code(14 | 7 << 4, Numbering::Split), four_floats);
         assert_eq!(Texel::from_code(77, Numbering::Unified), four_floats);
         assert_eq!(Texel::from_code(63, Numbering::UnifiedCompact), four_floats);
-        assert_eq!(
-            Texel::from_code(22, Numbering::Unified),
-            texel(&[32], Kind::Float)
-        );
-        assert_eq!(
-            Texel::from_code(42, Numbering::UnifiedCompact),
-            texel(&[8; 4], Kind::Unorm)
-        );
+        assert_eq!(Texel::from_code(22, Numbering::Unified), texel(&[32], Kind::Float));
+        assert_eq!(Texel::from_code(42, Numbering::UnifiedCompact), texel(&[8; 4], Kind::Unorm));
     }
 
     #[test]
     fn normalised_components_round_trip() {
-        let texel = Texel {
-            widths: &[8, 8],
-            kind: Kind::Snorm,
-        };
+        let texel = Texel { widths: &[8, 8], kind: Kind::Snorm };
         let values = texel.unpack(0x7f81, Format::F32);
         assert_eq!(values.map(f32::from_bits), [-1.0, 1.0, 0.0, 1.0]);
         assert_eq!(texel.pack(values, Format::F32), 0x7f81);

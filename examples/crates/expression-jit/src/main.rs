@@ -71,14 +71,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [x, y, z] = [0, 1, 2].map(|index| move || Input(index));
     let expressions = [
         ("relu(x * y + z)", (x() * y() + z()).max(Constant(0.0))),
-        (
-            "sqrt(x * x + y * y) / z",
-            (x() * x() + y() * y()).sqrt() / z(),
-        ),
-        (
-            "(x - y) / sqrt(|z| + 1e-5)",
-            (x() - y()) / (z().abs() + Constant(1e-5)).sqrt(),
-        ),
+        ("sqrt(x * x + y * y) / z", (x() * x() + y() * y()).sqrt() / z()),
+        ("(x - y) / sqrt(|z| + 1e-5)", (x() - y()) / (z().abs() + Constant(1e-5)).sqrt()),
     ];
     // Ordinary numbers, and then bit patterns of every kind, with denormals and NaNs among them.
     let inputs: Inputs = [2_654_435_761u32, 2_246_822_519, 3_266_489_917].map(|factor| {
@@ -89,21 +83,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let device = Device::open()?;
     for (text, expression) in &expressions {
-        let (gpu, cpu) = (
-            on_gpu(&device, expression, &inputs)?,
-            on_cpu(expression, &inputs)?,
-        );
+        let (gpu, cpu) = (on_gpu(&device, expression, &inputs)?, on_cpu(expression, &inputs)?);
         for (index, (gpu, cpu)) in gpu.iter().zip(&cpu).enumerate() {
             let agree = gpu.to_bits() == cpu.to_bits() || gpu.is_nan() && cpu.is_nan();
-            assert!(
-                agree,
-                "{text} at {index}: {gpu:e} on {device}, but {cpu:e} on the CPU"
-            );
+            assert!(agree, "{text} at {index}: {gpu:e} on {device}, but {cpu:e} on the CPU");
         }
-        println!(
-            "{text}: the CPU and {device} agree on all {} elements",
-            gpu.len()
-        );
+        println!("{text}: the CPU and {device} agree on all {} elements", gpu.len());
     }
     Ok(())
 }

@@ -38,10 +38,7 @@ fn has_dpp_pattern(target: Target, ctrl: u16, wide: bool) -> bool {
 pub(super) fn pack_dpp(target: Target, inst: &Inst, form: Form) -> Result<(u32, u32), Illegal> {
     let (info, mods) = (inst.info(), &inst.mods);
     let first = usize::from(info.num_results);
-    require(
-        inst.operands[first].is_vgpr(),
-        Illegal::OperandKind(first as u8),
-    )?;
+    require(inst.operands[first].is_vgpr(), Illegal::OperandKind(first as u8))?;
     if encoded_sources(info).len() > 1 && !inst.operands[first + 1].is_vgpr() {
         require(
             target.has(Feature::DppScalarSource1) && !info.is(Traits::PACKED | Traits::MIX),
@@ -49,10 +46,7 @@ pub(super) fn pack_dpp(target: Target, inst: &Inst, form: Form) -> Result<(u32, 
         )?;
     }
     if matches!(form, Form::Dpp8 | Form::Vop3Dpp8) {
-        require(
-            mods.control < 2 * Mods::DPP8_FETCH_INACTIVE,
-            Illegal::Modifier,
-        )?;
+        require(mods.control < 2 * Mods::DPP8_FETCH_INACTIVE, Illegal::Modifier)?;
         return Ok((DPP8 + (mods.control >> 24), mods.control << 8));
     }
     let dpp = mods.dpp();
@@ -61,16 +55,9 @@ pub(super) fn pack_dpp(target: Target, inst: &Inst, form: Form) -> Result<(u32, 
         .iter()
         .any(|operand| operand.ty != Type::LaneMask && operand.dwords(target) > 1);
     let legal = dpp.pack() == mods.control && has_dpp_pattern(target, dpp.ctrl, wide);
-    require(
-        legal && (!dpp.fetch_inactive || target.has(Feature::DppRowShare)),
-        Illegal::Modifier,
-    )?;
+    require(legal && (!dpp.fetch_inactive || target.has(Feature::DppRowShare)), Illegal::Modifier)?;
     let modifiers = |source: u8| u32::from(mods.neg >> source & 1 | (mods.abs >> source & 1) << 1);
-    let modifiers = if form == Form::Dpp {
-        modifiers(0) | modifiers(1) << 2
-    } else {
-        0
-    };
+    let modifiers = if form == Form::Dpp { modifiers(0) | modifiers(1) << 2 } else { 0 };
     Ok((DPP, mods.control << 8 | modifiers << 20))
 }
 
@@ -78,10 +65,7 @@ pub(super) fn pack_dpp(target: Target, inst: &Inst, form: Form) -> Result<(u32, 
 pub(crate) fn has_result_select(op: Op) -> bool {
     use Op::*;
     !op.info().is(Traits::COMPARE)
-        && !matches!(
-            op,
-            v_cvt_f32_fp8 | v_cvt_f32_bf8 | v_cvt_pk_f32_fp8 | v_cvt_pk_f32_bf8
-        )
+        && !matches!(op, v_cvt_f32_fp8 | v_cvt_f32_bf8 | v_cvt_pk_f32_fp8 | v_cvt_pk_f32_bf8)
 }
 
 /// The code in the first source's place, and the SDWA dword less that source.
@@ -117,10 +101,7 @@ pub(super) fn pack_sdwa(target: Target, inst: &Inst, code: &[u32]) -> Result<(u3
         word |= (mods.control & 0x1f) << 8;
     }
     if !masks_are_vcc {
-        require(
-            takes_scalars && info.is(Traits::COMPARE),
-            Illegal::NeedsLongerForm,
-        )?;
+        require(takes_scalars && info.is(Traits::COMPARE), Illegal::NeedsLongerForm)?;
         word |= (0x80 | code[0]) << 8;
     }
 
@@ -137,10 +118,7 @@ pub(super) fn pack_sdwa(target: Target, inst: &Inst, code: &[u32]) -> Result<(u3
             Illegal::Modifier,
         )?;
         let is_scalar = code[index] < FIRST_VGPR;
-        require(
-            takes_scalars || !is_scalar,
-            Illegal::OperandKind(index as u8),
-        )?;
+        require(takes_scalars || !is_scalar, Illegal::OperandKind(index as u8))?;
         let fields = select
             | u8::from(sext) << 3
             | (mods.neg >> source & 1) << 4
@@ -187,11 +165,7 @@ pub(super) fn unpack_sdwa(reader: &mut Reader, result: &mut u32, sources: &mut [
         *result = bits(word, 8, 7);
     }
     sources[0] = FIRST_VGPR | word & 0xff;
-    for (source, code) in sources
-        .iter_mut()
-        .enumerate()
-        .take(encoded_sources(info).len())
-    {
+    for (source, code) in sources.iter_mut().enumerate().take(encoded_sources(info).len()) {
         let fields = (word >> (16 + 8 * source)) as u8;
         (sdwa.src_sel[source], sdwa.sext[source]) = (fields & 7, fields & 8 != 0);
         mods.neg |= (fields >> 4 & 1) << source;

@@ -67,10 +67,7 @@ pub(super) fn pack(
     let is_short = matches!(form, Form::Short | Form::Dpp | Form::Dpp8);
     if is_short {
         let modifiers_fit = form == Form::Dpp || inst.mods.neg | inst.mods.abs == 0;
-        require(
-            modifiers_fit && fits_short_form(target, inst),
-            Illegal::NeedsLongerForm,
-        )?;
+        require(modifiers_fit && fits_short_form(target, inst), Illegal::NeedsLongerForm)?;
         if inst.mods.op_sel != 0 {
             for (index, code) in code.iter_mut().enumerate().take(info.operands.len()) {
                 if is_half(inst.op, index).is_some_and(|bit| inst.mods.op_sel & bit != 0) {
@@ -110,10 +107,8 @@ pub(super) fn pack(
                 },
         )
     } else {
-        let sources = code[encoded_sources(info)]
-            .iter()
-            .rev()
-            .fold(0, |fields, code| fields << 9 | code);
+        let sources =
+            code[encoded_sources(info)].iter().rev().fold(0, |fields, code| fields << 9 | code);
         if encoding.format == Format::Vop3p {
             pack_vop3p(target, inst, encoding, code[0] & 0xff, sources)?
         } else {
@@ -136,30 +131,18 @@ pub(super) fn long_opcode(target: Target, encoding: Encoding) -> u32 {
 
 #[inline]
 fn vop3_prefix(target: Target) -> u32 {
-    if target.generation() >= Generation::Gfx10 {
-        0x35 << 26
-    } else {
-        0x34 << 26
-    }
+    if target.generation() >= Generation::Gfx10 { 0x35 << 26 } else { 0x34 << 26 }
 }
 
 #[inline]
 fn vop3p_prefix(target: Target) -> u32 {
-    if target.generation() >= Generation::Gfx10 {
-        0xcc << 24
-    } else {
-        0x1a7 << 23
-    }
+    if target.generation() >= Generation::Gfx10 { 0xcc << 24 } else { 0x1a7 << 23 }
 }
 
 /// Where VOP3 has its opcode and `clamp`.
 #[inline]
 fn vop3_shifts(target: Target) -> (u32, u32) {
-    if target.generation() <= Generation::Gfx7 {
-        (17, 11)
-    } else {
-        (16, 15)
-    }
+    if target.generation() <= Generation::Gfx7 { (17, 11) } else { (16, 15) }
 }
 
 #[inline]
@@ -179,11 +162,7 @@ fn pack_vop3(
     }
     let (opcode_shift, clamp_shift) = vop3_shifts(target);
     let writes_only_exec = info.num_results > 0 && inst.operands[0].is_none();
-    let result = if writes_only_exec {
-        scalar_code(target, Reg::EXEC)
-    } else {
-        code[0] & 0xff
-    };
+    let result = if writes_only_exec { scalar_code(target, Reg::EXEC) } else { code[0] & 0xff };
     let middle = if has_carry_out(info) {
         // Before GFX8 the carry's field covers the clamp bit.
         require(!mods.clamp || clamp_shift == 15, Illegal::Modifier)?;
@@ -234,11 +213,7 @@ fn pack_vop3p(
         ));
     }
     // The bits of `op_sel_hi` that mean nothing are set.
-    let meaningful = if info.is(Traits::PACKED | Traits::MIX) {
-        encoding.op_sel
-    } else {
-        0
-    };
+    let meaningful = if info.is(Traits::PACKED | Traits::MIX) { encoding.op_sel } else { 0 };
     let op_sel_hi = u32::from(mods.op_sel_hi | !meaningful & 7);
     Ok(Words::two(
         first

@@ -26,9 +26,7 @@ pub(super) fn has_carry_out(info: &OpInfo) -> bool {
 pub(crate) fn is_half(op: Op, index: usize) -> Option<u8> {
     let info = op.info();
     let bit = || {
-        index
-            .checked_sub(info.num_results.into())
-            .map_or(Mods::RESULT_HIGH, |source| 1 << source)
+        index.checked_sub(info.num_results.into()).map_or(Mods::RESULT_HIGH, |source| 1 << source)
     };
     (info.halves >> index & 1 != 0).then(bit)
 }
@@ -123,22 +121,11 @@ pub(super) fn check_constant_bus(target: Target, inst: &Inst, literal: u32) -> R
     for (&source, expected) in sources.iter().zip(inst.info().sources()) {
         // A literal that is read at two widths is two values.
         let is_wide_literal = matches!(source, Operand::Literal(_)) && expected.dwords(target) > 1;
-        bus.read(if is_wide_literal {
-            Operand::Literal(!literal)
-        } else {
-            source
-        });
+        bus.read(if is_wide_literal { Operand::Literal(!literal) } else { source });
     }
     let implicit = inst.info().implicit_reads;
     if implicit.intersects(Implicit::VCC | Implicit::M0) {
-        bus.read(
-            if implicit.contains(Implicit::VCC) {
-                Reg::VCC
-            } else {
-                Reg::M0
-            }
-            .into(),
-        );
+        bus.read(if implicit.contains(Implicit::VCC) { Reg::VCC } else { Reg::M0 }.into());
     }
     bus.check(target.constant_bus_limit(inst.op))
 }
@@ -173,16 +160,9 @@ pub(super) fn check_modifiers(
     };
     let can_scale = capabilities.contains(Capabilities::OMOD)
         && (!sdwa || target.has(Feature::SdwaScalar) && info.operands[0].ty.is_float());
-    let op_sel = if capabilities.contains(Capabilities::VOP3) {
-        encoding.op_sel
-    } else {
-        0xf
-    };
-    let op_sel_hi = if info.is(Traits::PACKED) {
-        !encoding.op_sel & Mods::plain(inst.op).op_sel_hi
-    } else {
-        0
-    };
+    let op_sel = if capabilities.contains(Capabilities::VOP3) { encoding.op_sel } else { 0xf };
+    let op_sel_hi =
+        if info.is(Traits::PACKED) { !encoding.op_sel & Mods::plain(inst.op).op_sel_hi } else { 0 };
     let has_control = sdwa || form.is_dpp() || info.is(Traits::MFMA | Traits::TRUTH_TABLE);
     let legal = (mods.neg | mods.abs) & !(capabilities.0 as u8 & 7) == 0
         && (mods.abs == 0
@@ -194,11 +174,7 @@ pub(super) fn check_modifiers(
             }))
         && mods.op_sel & !op_sel == 0
         && mods.op_sel_hi
-            & !(if info.is(Traits::PACKED | Traits::MIX) {
-                encoding.op_sel
-            } else {
-                0
-            })
+            & !(if info.is(Traits::PACKED | Traits::MIX) { encoding.op_sel } else { 0 })
             == op_sel_hi
         && (!mods.clamp || can_clamp)
         && mods.omod <= if can_scale { 3 } else { 0 }

@@ -29,9 +29,7 @@ pub(in crate::codec) fn identify(target: Target, word: u32) -> Option<(Format, u
 /// The code of an operand whose field has only eight bits.
 #[inline]
 fn narrow_code(info: &OpInfo, index: usize, field: u32) -> u32 {
-    let is_vector = info.operands[index]
-        .banks
-        .intersects(Banks::VGPR | Banks::AGPR);
+    let is_vector = info.operands[index].banks.intersects(Banks::VGPR | Banks::AGPR);
     field & 0xff | if is_vector { FIRST_VGPR } else { 0 }
 }
 
@@ -43,15 +41,9 @@ pub(in crate::codec) fn unpack_short(reader: &mut Reader) {
     reader.inst.form = Form::Short;
     let Some(first) = first else { return };
 
-    let mut result = if info.is(Traits::COMPARE) {
-        vcc
-    } else {
-        narrow_code(info, 0, word >> 17)
-    };
-    let mut sources = [
-        bits(word, 0, 9),
-        second.map_or(0, |index| narrow_code(info, index, word >> 9)),
-    ];
+    let mut result = if info.is(Traits::COMPARE) { vcc } else { narrow_code(info, 0, word >> 17) };
+    let mut sources =
+        [bits(word, 0, 9), second.map_or(0, |index| narrow_code(info, index, word >> 9))];
     if sources[0] == SDWA {
         unpack_sdwa(reader, &mut result, &mut sources);
     } else {
@@ -82,12 +74,9 @@ pub(in crate::codec) fn unpack_long(reader: &mut Reader, format: Format) {
     let field = |word, low, width| bits(word, low, width) as u8;
     let mods = &mut reader.inst.mods;
     if info.is(Traits::MFMA) {
-        mods.control = Matrix {
-            cbsz: field(low, 8, 3),
-            abid: field(low, 11, 4),
-            blgp: field(high, 29, 3),
-        }
-        .pack();
+        mods.control =
+            Matrix { cbsz: field(low, 8, 3), abid: field(low, 11, 4), blgp: field(high, 29, 3) }
+                .pack();
     } else {
         let clamp_shift = vop3_shifts(target).1;
         mods.neg = field(high, 29, 3);
@@ -129,11 +118,7 @@ pub(in crate::codec) fn unpack_long(reader: &mut Reader, format: Format) {
     reader.ignored[1] |= (1 << 27) - (1 << (9 * sources.len()));
     for (index, shift) in sources.zip([0, 9, 18]) {
         let code = bits(high, shift, 9);
-        let code = if shift == 0 {
-            unpack_dpp(reader, code, false)
-        } else {
-            code
-        };
+        let code = if shift == 0 { unpack_dpp(reader, code, false) } else { code };
         reader.set(index, code);
     }
     if info.is(Traits::MFMA) {

@@ -16,24 +16,17 @@ pub(super) struct Cell {
 impl Cell {
     pub fn new(b: &mut Builder, at: Address, ty: Type) -> Self {
         if ty.bits() >= 32 {
-            return Self {
-                address: at.value,
-                field: None,
-            };
+            return Self { address: at.value, field: None };
         }
         let low = b.lo(at.value);
         let (byte, ones) = (b.and_imm(low, 3), b.const32((1 << ty.bits()) - 1));
         let shift = b.shl_imm(byte, 3);
-        Self {
-            address: b.and_imm(at.value, !3),
-            field: Some((shift, b.shl(ones, shift))),
-        }
+        Self { address: b.and_imm(at.value, !3), field: Some((shift, b.shl(ones, shift))) }
     }
 
     /// The value in `contents`, with junk above it.
     pub fn take(self, b: &mut Builder, contents: Value) -> Value {
-        self.field
-            .map_or(contents, |(shift, _)| b.ushr(contents, shift))
+        self.field.map_or(contents, |(shift, _)| b.ushr(contents, shift))
     }
 
     /// `contents` with the value replaced.

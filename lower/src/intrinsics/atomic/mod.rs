@@ -37,16 +37,9 @@ pub(crate) fn clif_atomic(t: &mut Translator, inst: ir::Inst) -> Lowered {
     if ty.bits() > 64 {
         return Err("the hardware has no atomics of more than 64 bits".into());
     }
-    let big_endian = t.clif.dfg.insts[inst]
-        .memflags()
-        .is_some_and(|flags| t.is_big_endian(flags))
+    let big_endian = t.clif.dfg.insts[inst].memflags().is_some_and(|flags| t.is_big_endian(flags))
         && ty.bits() > 8;
-    let atomic = Atomic {
-        ty,
-        order: Order::Sequential,
-        scope: Scope::System,
-        big_endian,
-    };
+    let atomic = Atomic { ty, order: Order::Sequential, scope: Scope::System, big_endian };
     let old = match data {
         ir::InstructionData::AtomicRmw { op, .. } => {
             atomic.modify(t, operation_of(op), args[0], args[1])
@@ -81,9 +74,7 @@ fn operation_of(op: AtomicRmwOp) -> Operation {
 }
 
 pub(super) fn modify(t: &mut Translator, call: Call, op: Operation) -> Lowered {
-    call.computes(t, |t| {
-        Atomic::of(t, call).modify(t, op, call.args[0], call.args[1])
-    })
+    call.computes(t, |t| Atomic::of(t, call).modify(t, op, call.args[0], call.args[1]))
 }
 
 pub(super) fn compare_and_swap(t: &mut Translator, call: Call) -> Lowered {
@@ -121,21 +112,12 @@ pub(super) fn volatile_store(t: &mut Translator, call: Call) -> Lowered {
 impl Atomic {
     fn of(t: &mut Translator, call: Call) -> Self {
         let (order, scope) = control::ordering(t, call);
-        Self {
-            ty: call.ty,
-            order,
-            scope,
-            big_endian: false,
-        }
+        Self { ty: call.ty, order, scope, big_endian: false }
     }
 
     /// Nobody else sees private memory, so a plain access serves there.
     fn access(self, address: Address, bytes: u32) -> Access {
-        let order = if address.space == Space::Private {
-            Order::Plain
-        } else {
-            self.order
-        };
+        let order = if address.space == Space::Private { Order::Plain } else { self.order };
         let align_log2 = bytes.ilog2() as u8;
         Access {
             order,
@@ -222,11 +204,8 @@ impl Atomic {
         expected: ir::Value,
         new: ir::Value,
     ) -> Value {
-        let (mut expected, new, bits) = (
-            self.bytes_of(t, expected),
-            self.bytes_of(t, new),
-            self.ty.bits(),
-        );
+        let (mut expected, new, bits) =
+            (self.bytes_of(t, expected), self.bytes_of(t, new), self.ty.bits());
         if bits < 32 {
             expected = t.b.ubfe(expected, 0, bits);
         }
@@ -239,9 +218,7 @@ impl Atomic {
         self.updating(t, address, false, |t, at| match at.space {
             Space::Private => self.update_private(t, at, change),
             _ if bits < 32 => self.retry(t, at, change),
-            _ => {
-                t.b.atomic_cas(self.access(at, self.ty.bytes()), at.value, expected, new)
-            }
+            _ => t.b.atomic_cas(self.access(at, self.ty.bytes()), at.value, expected, new),
         })
     }
 
@@ -262,8 +239,7 @@ impl Atomic {
             if at.space == Space::Private {
                 return self.update_private(t, at, change);
             }
-            self.natively(t, op, at, operand)
-                .unwrap_or_else(|| self.retry(t, at, change))
+            self.natively(t, op, at, operand).unwrap_or_else(|| self.retry(t, at, change))
         })
     }
 
@@ -315,13 +291,7 @@ impl Atomic {
     ) -> Value {
         let cell = Cell::new(&mut t.b, at, self.ty);
         let access = self.access(at, self.ty.bytes().max(4));
-        let guess = t.b.load(
-            Access {
-                order: Order::Relaxed,
-                ..access
-            },
-            cell.address,
-        );
+        let guess = t.b.load(Access { order: Order::Relaxed, ..access }, cell.address);
         let old = t.repeat(&[guess], |t, state| {
             let own = cell.take(&mut t.b, state[0]);
             let own = change(&mut t.b, own);

@@ -39,11 +39,7 @@ pub(super) static SECTIONS: &[Section] = &[
 ];
 
 pub(super) fn rows() -> impl Iterator<Item = &'static Row> {
-    SECTIONS
-        .iter()
-        .flat_map(|section| section.rows)
-        .copied()
-        .flatten()
+    SECTIONS.iter().flat_map(|section| section.rows).copied().flatten()
 }
 
 const ANY: Types = Types::Sized(8, 1024);

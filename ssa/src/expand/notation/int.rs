@@ -72,10 +72,7 @@ impl<'a> Int<'a> {
     /// The low and high halves of 64 or 128 bits.
     pub fn halves(self) -> (Self, Self) {
         let half = (self.bits() / 64) as u8;
-        (
-            self.map(|b, x| b.extract(x, 0, half)),
-            self.map(|b, x| b.extract(x, half, half)),
-        )
+        (self.map(|b, x| b.extract(x, 0, half)), self.map(|b, x| b.extract(x, half, half)))
     }
 
     /// `self` below `high`.
@@ -90,8 +87,7 @@ impl<'a> Int<'a> {
 
     /// A dword that holds the sign in every bit.
     pub fn sign(self) -> Self {
-        self.map(|b, value| b.extract(value, b.ty(value).dwords() - 1, 1))
-            .sshr(31)
+        self.map(|b, value| b.extract(value, b.ty(value).dwords() - 1, 1)).sshr(31)
     }
 
     /// `-self` where the dword `sign` is all ones, and `self` where it is zero. Up to 128 bits.
@@ -135,14 +131,12 @@ impl<'a> Int<'a> {
 
     /// The float nearest to this unsigned dword.
     pub fn unsigned_to(self, format: Format) -> Real<'a> {
-        self.map(|b, value| b.uint_to_float(format, value))
-            .as_real(format)
+        self.map(|b, value| b.uint_to_float(format, value)).as_real(format)
     }
 
     /// The float nearest to this signed dword.
     pub fn signed_to(self, format: Format) -> Real<'a> {
-        self.map(|b, value| b.sint_to_float(format, value))
-            .as_real(format)
+        self.map(|b, value| b.sint_to_float(format, value)).as_real(format)
     }
 }
 

@@ -54,11 +54,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn real(self, format: Format, value: Value) -> Real<'a> {
-        Real {
-            site: self,
-            format,
-            value,
-        }
+        Real { site: self, format, value }
     }
 
     pub fn machine(self, op: isa::Op, ty: Ty, args: &[Value]) -> Value {

@@ -76,15 +76,11 @@ impl<'a> Real<'a> {
     }
 
     fn apply(self, op: Op, args: &[Value]) -> Self {
-        self.with(
-            self.site
-                .build(|b| expand::arithmetic(b, op, self.format, args)),
-        )
+        self.with(self.site.build(|b| expand::arithmetic(b, op, self.format, args)))
     }
 
     fn compare(self, condition: FloatCond, other: Self) -> Int<'a> {
-        self.bits()
-            .map(|b, value| expand::compare(b, self.format, condition, value, other.value))
+        self.bits().map(|b, value| expand::compare(b, self.format, condition, value, other.value))
     }
 
     /// Another value of the same format.
@@ -108,11 +104,7 @@ impl<'a> Real<'a> {
 
     /// The bits in the significand, the hidden one included.
     pub fn precision(self) -> i32 {
-        if self.format == Format::F16 {
-            11
-        } else {
-            self.pick(24, 53)
-        }
+        if self.format == Format::F16 { 11 } else { self.pick(24, 53) }
     }
 
     pub fn bits(self) -> Int<'a> {
@@ -121,22 +113,11 @@ impl<'a> Real<'a> {
 
     /// The dword that holds the sign and the exponent.
     pub fn top(self) -> Int<'a> {
-        if self.is_double() {
-            self.bits().hi()
-        } else {
-            self.bits()
-        }
+        if self.is_double() { self.bits().hi() } else { self.bits() }
     }
 
     pub fn with_top(self, top: Int<'a>) -> Self {
-        self.with(
-            if self.is_double() {
-                self.bits().lo().below(top)
-            } else {
-                top
-            }
-            .value,
-        )
+        self.with(if self.is_double() { self.bits().lo().below(top) } else { top }.value)
     }
 
     /// This number, negated where the top bit of `sign` is set.
@@ -150,11 +131,7 @@ impl<'a> Real<'a> {
 
     /// `self` where `condition` holds, and `other` elsewhere.
     pub fn only_if(self, condition: Int<'a>, other: impl Like<Self>) -> Self {
-        self.with(
-            self.bits()
-                .only_if(condition, other.like(self).bits())
-                .value,
-        )
+        self.with(self.bits().only_if(condition, other.like(self).bits()).value)
     }
 
     /// `other` where `condition` holds, and `self` elsewhere.
@@ -169,21 +146,17 @@ impl<'a> Real<'a> {
 
     /// This number rounded to another format.
     pub fn to(self, format: Format) -> Self {
-        self.bits()
-            .map(|b, value| expand::convert(b, format, self.format, value))
-            .as_real(format)
+        self.bits().map(|b, value| expand::convert(b, format, self.format, value)).as_real(format)
     }
 
     /// Truncated to an `i32`, saturating.
     pub fn to_signed(self) -> Int<'a> {
-        self.bits()
-            .map(|b, value| b.float_to_sint(self.format, value))
+        self.bits().map(|b, value| b.float_to_sint(self.format, value))
     }
 
     /// Truncated to a `u32`, saturating.
     pub fn to_unsigned(self) -> Int<'a> {
-        self.bits()
-            .map(|b, value| b.float_to_uint(self.format, value))
+        self.bits().map(|b, value| b.float_to_uint(self.format, value))
     }
 
     /// A hardware instruction whose result has this format.
@@ -194,26 +167,17 @@ impl<'a> Real<'a> {
     /// The hardware's estimate of `1 / self`: within one ulp for a single, which must not be
     /// denormal, and 2^-23 for a double.
     pub fn rcp(self) -> Self {
-        self.machine(
-            self.pick(isa::Op::v_rcp_f32, isa::Op::v_rcp_f64),
-            &[self.value],
-        )
+        self.machine(self.pick(isa::Op::v_rcp_f32, isa::Op::v_rcp_f64), &[self.value])
     }
 
     /// The hardware's estimate of the reciprocal square root, as exact as [`Self::rcp`].
     pub fn rsq(self) -> Self {
-        self.machine(
-            self.pick(isa::Op::v_rsq_f32, isa::Op::v_rsq_f64),
-            &[self.value],
-        )
+        self.machine(self.pick(isa::Op::v_rsq_f32, isa::Op::v_rsq_f64), &[self.value])
     }
 
     /// The hardware's estimate of the square root, as exact as [`Self::rcp`].
     pub fn rough_sqrt(self) -> Self {
-        self.machine(
-            self.pick(isa::Op::v_sqrt_f32, isa::Op::v_sqrt_f64),
-            &[self.value],
-        )
+        self.machine(self.pick(isa::Op::v_sqrt_f32, isa::Op::v_sqrt_f64), &[self.value])
     }
 
     pub fn ldexp(self, exponent: Int) -> Self {
@@ -226,17 +190,12 @@ impl<'a> Real<'a> {
         let significand = self.pick(isa::Op::v_frexp_mant_f32, isa::Op::v_frexp_mant_f64);
         let exponent = self.pick(isa::Op::v_frexp_exp_i32_f32, isa::Op::v_frexp_exp_i32_f64);
         let exponent = self.site.machine(exponent, Ty::B32, &[self.value]);
-        (
-            self.machine(significand, &[self.value]),
-            self.site.int(exponent),
-        )
+        (self.machine(significand, &[self.value]), self.site.int(exponent))
     }
 
     /// Whether this is in one of the [`class`]es.
     pub fn is(self, classes: u32) -> Int<'a> {
-        self.site
-            .dword(classes)
-            .map(|b, mask| expand::is_class(b, self.format, self.value, mask))
+        self.site.dword(classes).map(|b, mask| expand::is_class(b, self.format, self.value, mask))
     }
 
     /// Whether denormals of this format are flushed to zero.

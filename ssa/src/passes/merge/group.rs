@@ -28,29 +28,16 @@ pub(super) struct Member {
 impl Member {
     pub fn new(func: &Function, value: Value, position: u32, limit: u32) -> Self {
         let (base, mut access) = (func[value].arg(0), func[value].access());
-        let known = func[base]
-            .known
-            .trailing_zeros()
-            .min(access.offset.trailing_zeros())
-            .min(7);
+        let known = func[base].known.trailing_zeros().min(access.offset.trailing_zeros()).min(7);
         access.align_log2 = access.align_log2.max(known as u8);
-        Self {
-            base,
-            limit,
-            access,
-            value,
-            position,
-        }
+        Self { base, limit, access, value, position }
     }
 
     fn group(&self) -> (u64, u8) {
         let kind = self.access.space as u8 * 4
             + u8::from(self.access.invariant) * 2
             + u8::from(self.access.bytes < 4);
-        (
-            u64::from(self.base.as_u32()) << 32 | u64::from(self.limit),
-            kind,
-        )
+        (u64::from(self.base.as_u32()) << 32 | u64::from(self.limit), kind)
     }
 
     pub fn order(&self) -> ((u64, u8), i32, u32) {
@@ -108,9 +95,7 @@ impl Group<'_, '_> {
     /// The scalar unit loads a power of two, and may read unused bytes between and around parts.
     fn scalar_run(&self, members: &[Member]) -> (usize, Access) {
         let members = &members[..members.len().min(MAX_SCALAR_PARTS)];
-        let nearby = members
-            .iter()
-            .take_while(|member| member.start() <= members[0].start() + 64);
+        let nearby = members.iter().take_while(|member| member.start() <= members[0].start() + 64);
         let last_end = nearby.map(Member::end).max().unwrap_or(0);
         let base = &self.b.func[members[0].base];
         let is_kernarg = base.op == Op::Input && base.imm == Input::KernargPtr as u64;
@@ -133,12 +118,7 @@ impl Group<'_, '_> {
             if start + i64::from(bytes) <= readable {
                 best = (
                     index + 1,
-                    Access {
-                        offset: start as i32,
-                        bytes,
-                        align_log2: 2,
-                        ..members[0].access
-                    },
+                    Access { offset: start as i32, bytes, align_log2: 2, ..members[0].access },
                 );
             }
         }
@@ -178,14 +158,7 @@ impl Group<'_, '_> {
                 break;
             }
             if allows(bytes) {
-                best = (
-                    index + 1,
-                    Access {
-                        bytes: bytes as u8,
-                        signed: false,
-                        ..first
-                    },
-                );
+                best = (index + 1, Access { bytes: bytes as u8, signed: false, ..first });
             }
         }
         best
@@ -196,10 +169,7 @@ impl Group<'_, '_> {
             self.b.func.nodes[only.value].imm = only.access.to_bits();
             return;
         }
-        if members
-            .iter()
-            .any(|member| member.access.region != access.region)
-        {
+        if members.iter().any(|member| member.access.region != access.region) {
             access.region = 0;
         }
         let start = self.begin(&members[0]);
@@ -257,11 +227,7 @@ impl Group<'_, '_> {
             op: ops[usize::from(dwords - 1)],
             form: isa::Form::default(),
             mods: isa::Mods::offset(offsets),
-            effect: if is_load {
-                Effect::Reads
-            } else {
-                Effect::Writes
-            },
+            effect: if is_load { Effect::Reads } else { Effect::Writes },
             variation: Variation::AsArguments,
         };
         let start = self.begin(&first.0[0]);
@@ -323,10 +289,7 @@ impl Group<'_, '_> {
 
     /// Makes a node that is folded and numbered later, once it is in its place.
     fn append(&mut self, op: Op, ty: Ty, args: &[Value]) -> Value {
-        let value = self
-            .b
-            .func
-            .new_node(op, ty, args, 0, self.b.block(), self.b.loc);
+        let value = self.b.func.new_node(op, ty, args, 0, self.b.block(), self.b.loc);
         self.rewriter.touch(value);
         self.b.list(value)
     }
@@ -336,17 +299,11 @@ impl Group<'_, '_> {
             let byte = (member.start() - i64::from(access.offset)) as u64;
             let dword = byte / 4 + u64::from(first_dword);
             if member.access.bytes >= 4 {
-                self.b
-                    .func
-                    .rewrite(member.value, Op::Extract, &[whole], dword);
+                self.b.func.rewrite(member.value, Op::Extract, &[whole], dword);
             } else {
                 let source = self.append(Op::Extract, Ty::B32, &[whole]);
                 self.b.func.nodes[source].imm = dword;
-                let op = if member.access.signed {
-                    Op::Sbfe
-                } else {
-                    Op::Ubfe
-                };
+                let op = if member.access.signed { Op::Sbfe } else { Op::Ubfe };
                 let field = (byte % 4 * 8) | (u64::from(member.access.bytes * 8) << 8);
                 self.b.func.rewrite(member.value, op, &[source], field);
             }
@@ -379,12 +336,7 @@ impl Group<'_, '_> {
         let last = positions.clone().max();
         self.edits.extend(positions.map(|position| {
             let end = if Some(position) == last { end } else { start };
-            Edit {
-                position,
-                start,
-                end,
-                replaces: true,
-            }
+            Edit { position, start, end, replaces: true }
         }));
     }
 }

@@ -69,11 +69,7 @@ impl Merge {
         let nodes = &func.blocks[block].nodes;
         let (mut wall, mut stores) = (u32::MAX, 0);
         for step in 0..nodes.len() {
-            let position = if op == Op::Load {
-                step
-            } else {
-                nodes.len() - 1 - step
-            } as u32;
+            let position = if op == Op::Load { step } else { nodes.len() - 1 - step } as u32;
             let value = nodes[position as usize];
             let node = &func[value];
             if node.effect < Effect::Reads {
@@ -91,12 +87,7 @@ impl Merge {
             if (op, node.op) == (Op::Store, Op::Store)
                 && self.is_overwritten(func, nodes, &location)
             {
-                self.edits.push(Edit {
-                    position,
-                    start: 0,
-                    end: 0,
-                    replaces: true,
-                });
+                self.edits.push(Edit { position, start: 0, end: 0, replaces: true });
                 continue;
             }
             if node.op == op && access.space != Space::Flat {
@@ -124,24 +115,16 @@ impl Merge {
     /// Whether the next access that may touch a store's bytes is a store to the same ones.
     fn is_overwritten(&self, func: &Function, nodes: &[Value], location: &Location) -> bool {
         let mut later = self.passed.iter().rev();
-        let next = later.find(
-            |(position, other)| match func[nodes[*position as usize]].op {
-                Op::Store => other.is_same(location),
-                _ => other.may_overlap(location),
-            },
-        );
+        let next = later.find(|(position, other)| match func[nodes[*position as usize]].op {
+            Op::Store => other.is_same(location),
+            _ => other.may_overlap(location),
+        });
         next.is_some_and(|&(position, _)| func[nodes[position as usize]].op == Op::Store)
     }
 
     fn nearest_conflict(&self, location: &Location) -> Option<u32> {
-        let mut candidates = self
-            .passed
-            .iter()
-            .rev()
-            .take_while(|_| !location.access.invariant);
-        candidates
-            .find(|(_, other)| other.may_overlap(location))
-            .map(|&(position, _)| position)
+        let mut candidates = self.passed.iter().rev().take_while(|_| !location.access.invariant);
+        candidates.find(|(_, other)| other.may_overlap(location)).map(|&(position, _)| position)
     }
 
     fn merge_block(
@@ -156,19 +139,12 @@ impl Merge {
         self.old_nodes.clear();
         self.old_nodes.append(&mut b.func.blocks[block].nodes);
         b.switch_to(block);
-        for members in self
-            .members
-            .chunk_by_mut(Member::is_with)
-            .filter(|members| members.len() > 1)
+        for members in
+            self.members.chunk_by_mut(Member::is_with).filter(|members| members.len() > 1)
         {
             let diverges = ranks.get(b.func, cfg, members[0].base).diverges;
-            Group {
-                b,
-                edits: &mut self.edits,
-                rewriter,
-                in_loop: cfg.loop_of(block).is_some(),
-            }
-            .merge(members, diverges);
+            Group { b, edits: &mut self.edits, rewriter, in_loop: cfg.loop_of(block).is_some() }
+                .merge(members, diverges);
         }
         let nodes = &mut b.func.blocks[block].nodes;
         self.new_nodes.clear();
