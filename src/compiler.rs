@@ -1,17 +1,16 @@
 //! Compiles a whole module.
 
-use cranelift_codegen::ir::entities::AnyEntity;
 use cranelift_codegen::settings::{self, Flags};
 use cranelift_entity::SecondaryMap;
-use wavelift_lower::{Analysis, AnalysisOptions, Function};
-use wavelift_mir::Symbol;
+use wavelift_lower::{Analysis, AnalysisOptions};
 
 use crate::error::catch_panic;
 use crate::passes::Stopwatch;
 use crate::pipeline::{Job, Output, Pipeline};
+use crate::verify::verify;
 use crate::{
-    Compiled, Dump, Error, ErrorKind, Format, FuncId, Module, Options, Pass, PassTimes, Target,
-    link, parallel,
+    Compiled, Dump, Error, ErrorKind, Format, Module, Options, Pass, PassTimes, Target, link,
+    parallel,
 };
 
 /// The least work, in CLIF instructions, that pays for starting a thread.
@@ -156,29 +155,6 @@ fn compile_functions(
     }
     outputs.sort_unstable_by_key(|&(place, _)| place);
     Ok(outputs.into_iter().map(|(_, output)| output).collect())
-}
-
-fn verify(
-    module: &Module,
-    (symbol, function): (Symbol, &Function),
-    flags: &Flags,
-) -> Result<(), Error> {
-    let (inst, message) =
-        match catch_panic(|| cranelift_codegen::verify_function(&function.clif, flags)) {
-            Ok(Ok(())) => return Ok(()),
-            Ok(Err(errors)) => match errors.0[0].location {
-                AnyEntity::Inst(inst) => (Some(inst), errors.0[0].message.clone()),
-                _ => (None, errors.0[0].to_string()),
-            },
-            Err(panic) => (None, format!("the function is malformed: {panic}")),
-        };
-    // Without a CPU to ask, the verifier rejects frame-pointer queries in words of its own.
-    if let Some(cause) =
-        inst.and_then(|inst| wavelift_lower::refusal(function.clif.dfg.insts[inst].opcode()))
-    {
-        return Err(module.error_at(ErrorKind::Invalid, FuncId(symbol), inst, cause));
-    }
-    Err(module.error_at(ErrorKind::Verifier, FuncId(symbol), inst, message))
 }
 
 fn analyze<'m>(

@@ -40,6 +40,7 @@ mod report;
 #[cfg(feature = "runtime")]
 pub mod runtime;
 mod text;
+mod verify;
 
 pub use bundle::{bundle, is_bundle, unbundle};
 pub use compiled::{Compiled, Site};

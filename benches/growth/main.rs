@@ -41,7 +41,7 @@ fn measure(text: String) -> Result<()> {
     let compile = move || -> Result<f64> {
         let (module, mut compiler) = (Module::parse(&text, "shape.clif")?, Compiler::new());
         let (start, mut best) = (Instant::now(), f64::MAX);
-        for _ in (0..9).take_while(|&run| run == 0 || start.elapsed().as_secs() < 1) {
+        for _ in (0..9).take_while(|&run| run < 3 || start.elapsed().as_secs() < 1) {
             let start = Instant::now();
             compiler.compile(&module, "gfx1100".parse()?, &Options::default())?;
             best = best.min(start.elapsed().as_secs_f64() * 1e3);

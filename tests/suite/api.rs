@@ -78,7 +78,16 @@ fn a_built_module_runs() -> Result {
 #[test]
 fn a_printed_module_compiles_to_the_same_bytes() -> Result {
     let kernels = corpus::kernels()?.into_iter().filter(|kernel| kernel.is_for(gfx1100()));
-    for module in kernels.map(|kernel| kernel.module).step_by(3).chain([built_module()?]) {
+    let wide_constant = "function %k(i64) {
+        ; amdgpu: kernel
+        block0(v0: i64):
+            v1 = vconst.f32x8 [0x1.0 -0x2.0 0x3.0 -Inf 0x5.0 0x6.0 0x7.0 -0.0]
+            v2 -> v1
+            store v2, v0
+            return
+        }";
+    let others = [built_module()?, Module::parse(wide_constant, "wide.clif")?];
+    for module in kernels.map(|kernel| kernel.module).step_by(3).chain(others) {
         let text = module.to_string();
         assert!(bytes(&Module::parse(&text, "printed.clif")?) == bytes(&module), "{text}");
     }

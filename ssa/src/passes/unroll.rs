@@ -14,7 +14,7 @@ use crate::{
 /// The most instructions that a loop may unroll to.
 const MAX_SIZE: usize = 320;
 /// The same if its counter indexes LDS, where constant offsets let accesses pair up.
-const MAX_SIZE_WITH_LDS: usize = 1200;
+const MAX_SIZE_WITH_LDS: usize = 640;
 /// The same if its counter indexes the stack, which constant indices move into registers.
 const MAX_SIZE_WITH_STACK: usize = 4000;
 /// The most instructions in an iteration of a loop that is unrolled in part.
