@@ -199,16 +199,18 @@ fn tangle(size: usize) -> String {
     text.finish(result)
 }
 
-/// Loops that each rotate up to 1,000 block parameters.
+/// Loops that each rotate 1,000 block parameters. A small program computes on only some of them.
 fn block_params(size: usize) -> String {
     let mut text = Text::kernel("k", "");
     let list = |values: &[usize], suffix| {
         values.iter().map(|value| format!("v{value}{suffix}")).collect::<Vec<_>>().join(", ")
     };
-    let mut values: Vec<_> = (0..(size / 10).min(1000))
+    let touched = (size / 10).min(1000);
+    let loaded: Vec<_> = (0..touched)
         .map(|index| value!(text, "load.i32 notrap aligned v3+{}", 256 * index))
         .collect();
-    while text.instructions + values.len() < size {
+    let mut values: Vec<_> = loaded.into_iter().cycle().take(1000).collect();
+    while text.instructions + touched < size {
         let (header, after) = (text.new_block(), text.new_block());
         let params: Vec<_> = values.iter().map(|_| text.new_value()).collect();
         put!(
@@ -217,7 +219,8 @@ fn block_params(size: usize) -> String {
             list(&values, ""),
             list(&params, ": i32")
         );
-        values = params.into_iter().map(|param| text.stir(param)).collect();
+        values = params;
+        values[..touched].iter_mut().for_each(|value| *value = text.stir(*value));
         values.rotate_left(1);
         put!(
             text,
@@ -226,7 +229,7 @@ fn block_params(size: usize) -> String {
             list(&values, "")
         );
     }
-    let sum = values.into_iter().fold(2, |sum, value| value!(text, "iadd v{sum}, v{value}"));
+    let sum = values[..touched].iter().fold(2, |sum, value| value!(text, "iadd v{sum}, v{value}"));
     text.finish(sum)
 }
 
