@@ -21,7 +21,7 @@ pub(crate) fn verify(
     flags: &Flags,
 ) -> Result<(), Error> {
     let (inst, message) = match catch_panic(|| {
-        cranelift_codegen::verify_function(&*with_params_apart(&function.clif), flags)
+        cranelift_codegen::verify_function(&with_params_apart(&function.clif), flags)
     }) {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(errors)) => match errors.0[0].location {
