@@ -2,7 +2,7 @@
 
 use super::{AluWait, Hazards, Rule, join_lists, registers, take_younger};
 use crate::flow::State;
-use crate::{Class, Family, Form, Inst, Reg, Target, Traits};
+use crate::{Class, Family, Form, Implicit, Inst, Op, Reg, Target, Traits};
 
 /// A transcendental's result is unsafe until more vector instructions than this have followed,
 const TRANS_VALUS: u8 = 5;
@@ -27,6 +27,8 @@ struct Write {
     valus: u8,
     /// A scalar instruction has changed EXEC since.
     is_before_exec: bool,
+    /// M0 chose the register, so it may be another one.
+    is_indexed: bool,
 }
 
 /// Two VGPRs that were written on either side of a change of EXEC.
@@ -46,6 +48,14 @@ pub(super) struct Results {
 impl Results {
     #[inline]
     pub fn check(&self, inst: &Inst, found: &mut Hazards) {
+        // An unknown register cannot be followed, so it must arrive before EXEC changes.
+        if self.writes.iter().any(|write| write.is_indexed)
+            && inst.info().class == Class::Salu
+            && (inst.info().implicit_writes.contains(Implicit::EXEC)
+                || registers(inst.results()).any(|reg| reg.overlaps(Reg::EXEC)))
+        {
+            found.advise(Rule::PartialForwarding).alu_wait(AluWait::VGPR_RESULTS);
+        }
         if self.transes.is_empty() && self.straddles.is_empty() || inst.info().class != Class::Valu
         {
             return;
@@ -124,7 +134,7 @@ impl Results {
             straddle.valus <= AFTER_WRITES && !straddle.regs.into_iter().any(is_replaced)
         });
         self.writes.retain_mut(|write| {
-            if is_replaced(write.reg) {
+            if is_replaced(write.reg) && !write.is_indexed {
                 return false;
             }
             if let Some(second) = result.filter(|_| write.is_before_exec) {
@@ -133,7 +143,13 @@ impl Results {
             write.valus += 1;
             write.valus <= BETWEEN_WRITES
         });
-        self.writes.extend(result.map(|reg| Write { reg, valus: 0, is_before_exec: false }));
+        let is_indexed = inst.op == Op::v_movreld_b32 || inst.op == Op::v_movrelsd_b32;
+        self.writes.extend(result.map(|reg| Write {
+            reg,
+            valus: 0,
+            is_before_exec: false,
+            is_indexed,
+        }));
     }
 }
 
@@ -153,7 +169,9 @@ impl State for Results {
         ) | join_lists(
             &mut self.writes,
             &other.writes,
-            |a, b| (a.reg, a.is_before_exec) == (b.reg, b.is_before_exec),
+            |a, b| {
+                (a.reg, a.is_before_exec, a.is_indexed) == (b.reg, b.is_before_exec, b.is_indexed)
+            },
             |old, new| take_younger(&mut old.valus, new.valus),
         ) | join_lists(
             &mut self.straddles,
